@@ -1,0 +1,171 @@
+"""The diagnostic practice vocabulary: concepts, their spellings and their hierarchy."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from importlib.resources.abc import Traversable
+from typing import NamedTuple
+
+from kg.errors import KnowledgeError
+from kg.knowledge.spelling import spelling_key, term_name
+from kg.knowledge.tables import listed, read_table, shipped_tables
+
+_LISTS = ("parents", "synonyms", "codes", "related", "marks")
+_INHERITED = ("kind", "behavior", "site", "role", "paired")
+_CHOICES = {
+    "kind": ("diagnosis", "feature", "cell", "marker", "site", "procedure", "method"),
+    "behavior": ("benign", "uncertain", "in situ", "malignant"),
+    "role": ("lesional", "background"),
+    "paired": ("yes", "no"),
+}
+_COLUMNS = ("label", *_LISTS, *_INHERITED)
+_DEFAULT_PARENT = "morphologic feature"
+
+_Row = dict[str, str]
+
+
+class Concept(NamedTuple):
+    label: str
+    parents: tuple[str, ...]
+    synonyms: tuple[str, ...]
+    codes: tuple[str, ...]  # such as ICDO:8500/3
+    related: tuple[str, ...]  # today's names for an outdated one
+    marks: tuple[str, ...]
+    kind: str
+    behavior: str | None
+    site: str | None  # the organ that a tumor's or a procedure's name implies
+    role: str | None
+    paired: bool
+    icdo: str | None  # its own ICD-O-3 code, or else its first parent's
+    ancestors: frozenset[str]  # with itself
+
+    @property
+    def name(self) -> str:
+        return term_name(self.label)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    concepts: dict[str, Concept]  # by label, parents first
+    spellings: dict[str, tuple[str, str]]  # a spelling's key: the spelling as written and its concept's label
+    practice: frozenset[str]  # the keys that come from the practice's own files
+
+    def find(self, spelling: str) -> Concept | None:
+        found = self.spellings.get(spelling_key(spelling))
+        return self.concepts[found[1]] if found else None
+
+    def is_a(self, label: str | None, ancestor: str) -> bool:
+        return label is not None and ancestor in self.concepts[label].ancestors
+
+
+def load_vocabulary(practice: Iterable[Traversable] = (), shipped: Iterable[Traversable] | None = None) -> Vocabulary:
+    """The shipped terms with the practice's laid over them. One error lists all that is wrong."""
+    draft = _Draft()
+    for table in shipped_tables("terms") if shipped is None else shipped:
+        for place, row in read_table(table, "label", _COLUMNS):
+            draft.define(place, row)
+    own: set[str] = set()
+    for table in practice:
+        for place, row in read_table(table, "label", _COLUMNS):
+            own.update(map(spelling_key, (row["label"], *listed(row.get("synonyms")))))
+            draft.extend(place, row)
+    concepts = draft.concepts()
+    if draft.problems:
+        raise KnowledgeError(*draft.problems)
+    return Vocabulary(concepts, draft.spellings, frozenset(own))
+
+
+class _Draft:
+    """Rows on their way to being concepts, and what is wrong with them."""
+
+    def __init__(self) -> None:
+        self.rows: dict[str, tuple[str, _Row]] = {}
+        self.spellings: dict[str, tuple[str, str]] = {}
+        self.names: dict[str, str] = {}
+        self.problems: list[str] = []
+
+    def define(self, place: str, row: _Row) -> None:
+        label = row["label"]
+        if other := self.names.get(name := term_name(label)):
+            self.problems.append(f"{place}: {label!r} has the same name as {other!r} ({self.rows[other][0]})")
+            return
+        self.names[name] = label
+        self.rows[label] = place, row
+        self._spell(place, label, (label, *listed(row.get("synonyms"))))
+
+    def extend(self, place: str, row: _Row) -> None:
+        """A practice's row: a new concept or, where its label is a known spelling, more about that one."""
+        known = self.spellings.get(spelling_key(row["label"]))
+        if not known:
+            self.define(place, {"parents": _DEFAULT_PARENT} | row if "kind" not in row else row)
+            return
+        label = known[1]
+        old = self.rows[label][1]
+        lists = {name: f"{old.get(name, '')}|{row.get(name, '')}" for name in _LISTS}
+        self.rows[label] = place, old | row | lists | {"label": label}
+        self._spell(place, label, listed(row.get("synonyms")))
+
+    def _spell(self, place: str, label: str, spellings: Iterable[str]) -> None:
+        for spelling in spellings:
+            key = spelling_key(spelling)
+            other = self.spellings.setdefault(key, (spelling, label))[1]
+            if not key:
+                self.problems.append(f"{place}: {spelling!r} has no letter or digit")
+            elif other != label:
+                self.problems.append(f"{place}: {spelling!r} already means {other!r} ({self.rows[other][0]})")
+
+    def _labels(self, label: str, column: str) -> tuple[str, ...]:
+        """The concepts that a cell names, by any of their spellings."""
+        place, row = self.rows[label]
+        if column not in row:
+            return ()
+        labels = []
+        for name in listed(row[column]):
+            if name in self.rows:
+                labels.append(name)
+            elif known := self.spellings.get(spelling_key(name)):
+                labels.append(known[1])
+            else:
+                self.problems.append(f"{place}: unknown term {name!r} under {column}")
+        return tuple(dict.fromkeys(labels))
+
+    def concepts(self) -> dict[str, Concept]:
+        parents = {label: self._labels(label, "parents") for label in self.rows}
+        try:
+            order = list(TopologicalSorter(parents).static_order())
+        except CycleError as error:
+            self.problems.append(f"the hierarchy has a cycle: {' > '.join(error.args[1])}")
+            return {}
+        concepts: dict[str, Concept] = {}
+        for label in order:
+            concepts[label] = self._concept(label, [concepts[parent] for parent in parents[label]])
+        return concepts
+
+    def _concept(self, label: str, parents: list[Concept]) -> Concept:
+        place, row = self.rows[label]
+        for column, choices in _CHOICES.items():
+            if column in row and row[column] not in choices:
+                self.problems.append(f"{place}: {column} must be one of {', '.join(choices)}")
+        first = parents[0] if parents else None
+        kind = row.get("kind") or (first.kind if first else "")
+        if not kind and "parents" not in row:
+            self.problems.append(f"{place}: {label!r} has no parent")
+        if kind and any(parent.kind not in (kind, "") for parent in parents):
+            self.problems.append(f"{place}: {label!r} is a {kind}, but not all its parents are")
+        codes = listed(row.get("codes"))
+        site = self._labels(label, "site")
+        return Concept(
+            label,
+            tuple(parent.label for parent in parents),
+            listed(row.get("synonyms")),
+            codes,
+            self._labels(label, "related"),
+            self._labels(label, "marks"),
+            kind,
+            row.get("behavior") or (first.behavior if first else None),
+            site[0] if site else first.site if first else None,
+            row.get("role") or (first.role if first else None),
+            row["paired"] == "yes" if "paired" in row else bool(first and first.paired),
+            next((code[5:] for code in codes if code.startswith("ICDO:")), first.icdo if first else None),
+            frozenset((label,)).union(*(parent.ancestors for parent in parents)),
+        )
