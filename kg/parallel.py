@@ -1,0 +1,98 @@
+"""Doing one piece of work for each report of a stream, on all cores and in order."""
+
+import os
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import Any, Protocol, TypeVar
+
+from kg.errors import PathKGError
+from kg.readers import Failure
+
+_CHUNK = 16
+_WORTH_A_POOL = 4 * _CHUNK
+
+
+class _Named(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+_Item = TypeVar("_Item", bound=_Named)
+_Done = TypeVar("_Done")
+
+_work: Callable[[Any], Any]  # set in each worker
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def each_report(
+    work: Callable[[_Item], _Done], items: Iterable[_Item | Failure], jobs: int | None = None
+) -> Iterator[_Done | Failure]:
+    """`work` of each item. Failures pass through, and an item on which it raises becomes one."""
+    attempt: Callable[[_Item | Failure], _Done | Failure] = partial(_attempt, work)
+    stream = iter(items)
+    jobs = jobs or cores()
+    head = list(islice(stream, _WORTH_A_POOL if jobs > 1 else 0))
+    if len(head) < _WORTH_A_POOL:
+        return map(attempt, chain(head, stream))
+    return _pooled(attempt, chain(head, stream), jobs)
+
+
+def describe_fault(error: BaseException) -> str:
+    """An unexpected error's type and place. Its message is left out, because it may quote a report."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} in {frame.name} ({os.path.basename(frame.filename)} line {frame.lineno})"
+
+
+def _attempt(work: Callable[[_Item], _Done], item: _Item | Failure) -> _Done | Failure:
+    if isinstance(item, Failure):
+        return item
+    try:
+        return work(item)
+    except Exception as error:
+        return Failure(item.id, f"a fault in PathKG stopped its reading: {describe_fault(error)}")
+
+
+def _pooled(work: Callable[[Any], _Done], items: Iterator[Any], jobs: int) -> Iterator[_Done]:
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+
+    # Forked workers share the loaded vocabulary, and a caller's script needs no `if __name__ == "__main__"`.
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (work,))
+    running: deque[Future[list[_Done]]] = deque()
+    try:
+        while chunk := list(islice(items, _CHUNK)):
+            running.append(pool.submit(_do_chunk, chunk))
+            if len(running) > 4 * jobs:  # so that memory doesn't grow with the input
+                yield from running.popleft().result()
+        while running:
+            yield from running.popleft().result()
+    except BrokenExecutor:
+        raise PathKGError("a worker process was killed, perhaps for lack of memory; try fewer jobs") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(work: Callable[[Any], Any]) -> None:
+    import multiprocessing
+    import signal
+    import threading
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+        os._exit(1)
+
+    global _work
+    _work = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _do_chunk(chunk: list[Any]) -> list[Any]:
+    return list(map(_work, chunk))
