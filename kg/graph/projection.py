@@ -1,0 +1,148 @@
+"""A case as the quads of its report's named graph. Apart from the id, they hold none of the report's text."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from kg.graph.names import TYPE, XSD, dpo, dpv, literal, patient_iri, report_iri
+from kg.graph.results import field_statements, standing_results
+from kg.graph.statements import Statement, finding_statements, term_of
+from kg.knowledge.ontology import Ontology
+from kg.knowledge.vocabulary import Vocabulary
+from kg.model import Assertion, Case, Field, Finding, Kind, Report, Role, Specimen, Tumor
+
+
+@dataclass(frozen=True)
+class Projection:
+    vocabulary: Vocabulary
+    ontology: Ontology
+    patient_key: bytes
+
+    def quads(self, report: Report, case: Case) -> bytes:
+        """N-Quads, written as text because that is several times faster than building terms."""
+        graph = _Graph(report_iri(report.id))
+        terms = _terms(case)
+        nodes = {index: graph.node(str(index + 1)) for index in terms}
+        graph.say(graph.name, self._heading(report))
+        for specimen in case.specimens:
+            graph.say(graph.name, [(dpo("hasSpecimen"), graph.specimen(specimen.label))])
+            graph.say(graph.specimen(specimen.label), _specimen_statements(specimen))
+        for index, node in nodes.items():
+            finding = case.findings[index]
+            graph.say(graph.name, [(dpo("hasFinding"), node)])
+            graph.say(node, finding_statements(finding, terms[index], self.ontology))
+            if finding.specimen:
+                graph.say(node, [(dpo("specimen"), graph.specimen(finding.specimen))])
+        shared = _shared(case)
+        for number, tumor in enumerate(case.tumors, 1):
+            node = graph.node(f"tumor{number}")
+            graph.say(graph.name, [(dpo("hasTumor"), node)])
+            graph.say(node, _tumor_statements(tumor, graph, nodes))
+            holding = [*shared, *(case.findings[index] for index in tumor.findings)]
+            graph.say(node, self._results(holding, tumor.fields, case, nodes))
+            for index in tumor.findings:
+                if index in nodes:
+                    graph.say(nodes[index], [(dpo("about"), node)])
+        if case.tumors:
+            graph.say(graph.name, [(dpo("mainTumor"), graph.node("tumor1"))])
+        else:
+            graph.say(graph.name, self._results(shared, case.fields, case, nodes))
+        return graph.encode()
+
+    def _heading(self, report: Report) -> Iterator[Statement]:
+        yield TYPE, dpo("Report")
+        yield dpo("id"), literal(report.id)
+        if report.patient:
+            yield dpo("patient"), f"<{patient_iri(report.patient, self.patient_key)}>"
+        if report.date:
+            yield dpo("date"), f"{literal(report.date)}^^<{XSD}date>"
+
+    def _results(
+        self, holding: list[Finding], fields: dict[str, Field], case: Case, nodes: dict[int, str]
+    ) -> Iterator[Statement]:
+        yield from field_statements(fields, nodes)
+        yield from standing_results(holding, fields, case.findings, self.vocabulary)
+
+
+class _Graph:
+    def __init__(self, iri: str) -> None:
+        self._iri = iri
+        self._lines: list[str] = []
+        self.name = f"<{iri}>"
+
+    def node(self, fragment: str) -> str:
+        return f"<{self._iri}#{fragment}>"
+
+    def specimen(self, label: str | None) -> str:
+        # Bare numbers are taken by the findings.
+        fragment = quote(label or "", safe="")
+        return self.node(fragment if fragment[:1].isupper() else f"part{fragment}")
+
+    def say(self, subject: str, statements: Iterable[Statement]) -> None:
+        graph = self.name
+        self._lines += [f"{subject} {predicate} {value} {graph} .\n" for predicate, value in statements]
+
+    def encode(self) -> bytes:
+        return "".join(dict.fromkeys(self._lines)).encode()
+
+
+def _terms(case: Case) -> dict[int, str]:
+    """The findings that get a node, by index, with their terms.
+
+    The store bounds ingest, so two kinds get none unless a field rests on them: the sizes of specimens and
+    organs, and a site or a procedure that the same specimen has named before.
+    """
+    every_fields = (case.fields, *(tumor.fields for tumor in case.tumors))
+    evidence = {index for fields in every_fields for field in fields.values() for index in field.evidence}
+    named: set[Finding] = set()
+    terms = {}
+    for index, finding in enumerate(case.findings):
+        needless = finding.kind is Kind.SIZE and finding.measures in (None, "other")
+        if finding.kind in (Kind.SITE, Kind.PROCEDURE):
+            gist = finding._replace(start=0, end=0, section=None, cue=None, relation=None)
+            needless = gist in named
+            named.add(gist)
+        if (not needless or index in evidence) and (term := term_of(finding)):
+            terms[index] = term
+    return terms
+
+
+def _shared(case: Case) -> list[Finding]:
+    """What holds for every tumor of the report: history, and findings about no tumor, background markers aside."""
+    taken = {index for tumor in case.tumors for index in tumor.findings}
+    return [
+        finding
+        for index, finding in enumerate(case.findings)
+        if finding.assertion is Assertion.HISTORY or not (index in taken or _is_background_marker(finding))
+    ]
+
+
+def _is_background_marker(finding: Finding) -> bool:
+    return finding.kind is Kind.MARKER and finding.subject is not None and finding.subject.role is Role.BACKGROUND
+
+
+def _specimen_statements(specimen: Specimen) -> Iterator[Statement]:
+    yield TYPE, dpo("Specimen")
+    if specimen.label:
+        yield dpo("part"), literal(specimen.label)
+    if specimen.site:
+        yield dpo("takenFrom"), dpv(specimen.site)
+    if specimen.side:
+        yield dpo("side"), literal(specimen.side)
+    if specimen.procedure:
+        yield dpo("takenBy"), dpv(specimen.procedure)
+
+
+def _tumor_statements(tumor: Tumor, graph: _Graph, nodes: dict[int, str]) -> Iterator[Statement]:
+    yield TYPE, dpo("Tumor")
+    yield dpo("diagnosis"), dpv(tumor.concept)
+    yield dpo("origin"), literal(tumor.origin)
+    if tumor.behavior:
+        yield dpo("behavior"), literal(tumor.behavior)
+    if tumor.site:
+        yield dpo("primarySite"), dpv(tumor.site)
+    for label in tumor.specimens:
+        yield dpo("specimen"), graph.specimen(label)
+    for index in tumor.unsure:
+        if index in nodes:
+            yield dpo("unsureOf"), nodes[index]
