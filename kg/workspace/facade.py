@@ -1,0 +1,164 @@
+"""`Workspace`: the one way in for the command line, the service and Python callers."""
+
+import io
+import os
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from kg.archive import FORMAT, Database, Reports, Tokens, WorkspaceError
+from kg.graph.library import shipped_queries, with_parameters
+from kg.graph.names import PREFIXES
+from kg.graph.pool import Limits, QueryPool
+from kg.graph.snapshots import Snapshots
+from kg.graph.sparql import GRAPH_FORMATS, TABLE_FORMATS, Answer, Query
+from kg.model import FIELDS
+from kg.output import as_json
+from kg.pipeline import Pipeline, default_pipeline
+from kg.readers import Failure, ReportError, as_report, read_reports
+from kg.workspace.ingest import Outcome, Summary, ingest
+from kg.workspace.projector import Projector
+
+if TYPE_CHECKING:
+    from rdflib.query import Result
+
+_Path = str | os.PathLike[str]
+_ARCHIVE = "archive.sqlite"
+
+
+class Status(NamedTuple):
+    reports: int
+    patients: int
+    versions: int  # of all reports, the current ones included
+    pending: int  # changes that the graph doesn't show yet
+    stale: int  # reports that another version of the pipeline read
+    pipeline: str
+    format: int
+
+
+class Workspace:
+    """A folder with an archive of reports and their graph. Threads and processes may share one."""
+
+    def __init__(
+        self, path: _Path, *, create: bool = True, limits: Limits | None = None, pipeline: Pipeline | None = None
+    ) -> None:
+        self.path = Path(path).expanduser().absolute()
+        self._given_pipeline = pipeline
+        self._database = Database(_archive_file(self.path, create))
+        self._reports = Reports(self._database)
+        self._snapshots = Snapshots(self.path / "graph")
+        self._pool = QueryPool(self._snapshots.folder, limits or Limits())
+        self.tokens = Tokens(self._database)
+        weakref.finalize(self, self._pool.close)
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        return self._given_pipeline or default_pipeline()
+
+    @cached_property
+    def _projector(self) -> Projector:
+        return Projector(self._reports, self._snapshots, self.pipeline, self._database.secret("patients"))
+
+    def ingest(
+        self, paths: _Path | Iterable[_Path], *, jobs: int | None = None, progress: Callable[[], None] = lambda: None
+    ) -> Summary:
+        """Archives, extracts and projects the reports in files and folders. One that fails, fails alone."""
+        files = [Path(paths)] if isinstance(paths, str | os.PathLike) else map(Path, paths)
+        return ingest(read_reports(files, distinct=True), self._reports, self._projector, jobs, progress)
+
+    def add(self, record: Mapping[str, Any]) -> Outcome:
+        """Ingests one report from its `id`, `text` and perhaps `patient` and `date`."""
+        summary = ingest([as_report(dict(record))], self._reports, self._projector, 1, lambda: None)
+        if not summary.outcomes:
+            raise ReportError(summary.failures[0].cause)
+        return summary.outcomes[0]
+
+    def delete(self, report_id: str) -> bool:
+        """Removes a report with all its versions. False if there is none."""
+        found = self._reports.delete(report_id)
+        self._projector.catch_up()
+        return found
+
+    def rebuild(self, *, jobs: int | None = None, progress: Callable[[], None] = lambda: None) -> list[Failure]:
+        """Makes the graph afresh from the archive, and reads stale reports again."""
+        return self._projector.rebuild(jobs, progress)
+
+    def report(self, report_id: str) -> dict[str, Any] | None:
+        """The current version of a report, with its findings and its earlier versions."""
+        if not (stored := self._reports.get(report_id)):
+            return None
+        text = stored.report.text
+        case = stored.reading.case_for(self.pipeline.version) or self.pipeline.read(text)
+        earlier = [each._asdict() for each in self._reports.history(report_id) if each.version < stored.version]
+        return stored.report._asdict() | {"version": stored.version, "earlier": earlier} | as_json(text, case)
+
+    def fields(self) -> Iterator[dict[str, str | int | float | None]]:
+        """For each report, its id and the fields of its main tumor."""
+        for report_id, fields in self._reports.fields():
+            yield {"id": report_id, **{name: fields.get(name) for name in FIELDS}}
+
+    def query(self, sparql: str, /, **parameters: str) -> "Result":
+        """Runs SPARQL, or a shipped query by its name."""
+        from rdflib import Graph
+        from rdflib.query import Result
+
+        text = self.query_text(sparql, parameters)
+        found = self.answer(Query(text, TABLE_FORMATS["json"], GRAPH_FORMATS["ntriples"]))
+        if found.media_type == TABLE_FORMATS["json"]:
+            return Result.parse(io.BytesIO(found.body), format="json")
+        result = Result("CONSTRUCT")
+        result.graph = Graph().parse(data=found.body, format="nt")
+        for prefix, namespace in PREFIXES.items():
+            result.graph.bind(prefix, namespace)
+        return result
+
+    def query_text(self, sparql_or_name: str, parameters: Mapping[str, str]) -> str:
+        shipped = shipped_queries().get(sparql_or_name) if "{" not in sparql_or_name else None
+        text = shipped.text if shipped else sparql_or_name
+        return with_parameters(text, parameters, lambda: self.pipeline.vocabulary)
+
+    def answer(self, query: Query) -> Answer:
+        """Runs SPARQL and gives the result as bytes."""
+        self.recover()
+        return self._pool.run(query)
+
+    def recover(self) -> None:
+        """Finishes what a crash left, unless a writer is at work, which then does."""
+        if not self._snapshots.newest():
+            self._projector.catch_up()
+        elif self._reports.pending():
+            with suppress(BlockingIOError):
+                self._projector.catch_up(wait=False)
+
+    def status(self) -> Status:
+        version = self.pipeline.version
+        counts = self._reports.counts()
+        return Status(*counts, len(self._reports.pending()), self._reports.stale(version), version, FORMAT)
+
+    def close(self) -> None:
+        self._pool.close()
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _archive_file(folder: Path, create: bool) -> Path:
+    file = folder / _ARCHIVE
+    try:
+        if not file.exists():
+            if not create:
+                raise WorkspaceError(f"{folder} is no workspace yet; pathkg ingest makes one")
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not os.listdir(folder):  # a folder that also holds other things is not ours to close
+                folder.chmod(0o700)
+            file.touch(mode=0o600)
+    except OSError as error:
+        raise WorkspaceError(f"{folder} can't be a workspace: {error.strerror}") from error
+    return file
