@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test lint ontology install
+
+demo: $(READY)  ## serve the example reports
+	$(BIN)/pathkg demo $(if $(PORT),--port $(PORT))
+
+test: $(READY)
+	$(BIN)/pytest -q
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+ontology: $(READY)  ## merge the Turtle files into ontology/dpo.owl
+	$(BIN)/python -m kg.graph.owl > ontology/dpo.owl
+
+install: $(READY)
+
+$(READY): pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@

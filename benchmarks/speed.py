@@ -1,0 +1,76 @@
+"""Time `pathkg extract` and `pathkg ingest` beside a peer, on a JSON Lines file of reports.
+
+    python benchmarks/speed.py REPORTS.jsonl --peer PEER.py --peer-python PEER/bin/python
+
+The peer is a script that takes the file and prints its reports per CPU second, without its start-up.
+PathKG's figures count everything: start-up, reading, writing and every child process.
+"""
+
+import argparse
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from kg import Workspace
+from kg.parallel import cores
+
+
+class Timing(NamedTuple):
+    wall: float
+    cpu: float
+
+
+def pathkg(*arguments: object) -> Timing:
+    def now() -> Timing:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return Timing(time.perf_counter(), usage.ru_utime + usage.ru_stime)
+
+    before = now()
+    subprocess.run([sys.executable, "-m", "service", *map(str, arguments)], stdout=subprocess.DEVNULL, check=True)
+    after = now()
+    return Timing(after.wall - before.wall, after.cpu - before.cpu)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("reports", type=Path)
+    parser.add_argument("--peer", type=Path, help="the peer's script")
+    parser.add_argument("--peer-python", default=sys.executable, help="the Python that has the peer installed")
+    parser.add_argument("--limit", type=int, help="use only the first reports")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch, options.reports.open("rb") as source:
+        lines = list(islice(source, options.limit))
+        reports, one, folder = (Path(scratch, name) for name in ("all.jsonl", "one.jsonl", "workspace"))
+        reports.write_bytes(b"".join(lines))
+        one.write_bytes(lines[0])
+        print(f"{len(lines):,} reports, {cores()} cores\n\n{'':24}{'per CPU second':>16}{'per second':>12}  × peer")
+        peer = None
+        if options.peer:
+            peer = float(subprocess.check_output([options.peer_python, options.peer, reports]).split()[-1])
+            print(f"{'peer':24}{peer:16.1f}", flush=True)
+        for name, arguments in {
+            "extract --jobs 1": ("extract", reports, "--jobs", 1),
+            "extract": ("extract", reports),
+            "ingest": ("ingest", reports, "--workspace", folder),
+            "ingest, unchanged": ("ingest", reports, "--workspace", folder),
+            "rebuild": ("rebuild", "--workspace", folder),
+        }.items():
+            wall, cpu = (len(lines) / seconds for seconds in pathkg(*arguments))
+            print(f"{name:24}{cpu:16.1f}{wall:12.1f}{f'{cpu / peer:8.1f}' if peer else ''}", flush=True)
+        cold = statistics.median(pathkg("extract", one).wall for _ in range(5))
+        print(f"\nextract of one report from a cold start: {cold:.2f} s (median of 5)")
+        with Workspace(folder) as workspace:
+            count = "SELECT (COUNT(*) AS ?n) { GRAPH ?g { ?s ?p ?o } FILTER (?g != <urn:pathkg:dpo>) }"
+            quads = int(str(next(iter(workspace.query(count).bindings[0].values()))))
+        size = sum(file.stat().st_size for file in folder.rglob("*"))
+        print(f"for each report: {quads / len(lines):.0f} quads, {size / len(lines) / 1000:.0f} kB on disk")
+
+
+if __name__ == "__main__":
+    main()

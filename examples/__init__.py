@@ -1,0 +1,1 @@
+"""Synthetic example reports, shipped as `kg.data.examples`."""

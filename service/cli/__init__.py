@@ -1,0 +1,40 @@
+"""The `pathkg` command. Each command imports what only it needs, so that `extract` starts fast."""
+
+from typing import Any
+
+import click
+
+from kg.errors import PathKGError
+from service.cli import asking, keeping, reading, serving
+from service.cli.common import workspace_option
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (PathKGError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@workspace_option
+@click.version_option(package_name="pathkg")
+def main() -> None:
+    """Turn pathology reports into a knowledge graph, and query it. For research, not for diagnosis."""
+
+
+for _command in (
+    reading.extract,
+    reading.ingest,
+    asking.query,
+    asking.export,
+    keeping.status,
+    keeping.rebuild,
+    keeping.token,
+    serving.serve,
+    serving.demo,
+):
+    main.add_command(_command)

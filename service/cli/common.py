@@ -1,0 +1,107 @@
+"""Options and output that several commands share."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from kg.readers import Failure
+
+if TYPE_CHECKING:
+    from kg.graph.pool import Limits
+    from kg.workspace import Workspace
+
+_WORKSPACE = "pathkg.workspace"
+
+
+def _remember(context: click.Context, _: click.Parameter, path: Path | None) -> None:
+    if path:
+        context.meta[_WORKSPACE] = path
+
+
+# Kept in the context, so that it may stand before or after the command's name.
+workspace_option = click.option(
+    "--workspace",
+    "-w",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    expose_value=False,
+    callback=_remember,
+    help="The workspace's folder. Default: $PATHKG_WORKSPACE.",
+)
+jobs_option = click.option("--jobs", "-j", type=click.IntRange(1, 512), help="Worker processes. Default: all cores.")
+paths_argument = click.argument(
+    "paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(readable=False, path_type=Path)
+)
+timeout_option = click.option(
+    "--timeout", type=click.FloatRange(0.01, 86400), default=30, show_default=True, help="Seconds that a query may run."
+)
+memory_option = click.option(
+    "--memory", type=click.IntRange(512, 1 << 24), default=2048, show_default=True, help="MB that a query may use."
+)
+
+
+def given_workspace() -> Path | None:
+    """The folder that `--workspace` names."""
+    return click.get_current_context().meta.get(_WORKSPACE)
+
+
+def open_workspace(*, create: bool = False, limits: "Limits | None" = None) -> "Workspace":
+    from kg.workspace import Workspace
+
+    if not (path := given_workspace() or os.environ.get("PATHKG_WORKSPACE")):
+        raise click.UsageError("name a workspace with --workspace DIR or PATHKG_WORKSPACE")
+    return click.get_current_context().with_resource(Workspace(path, create=create, limits=limits))
+
+
+def note(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def warn_if_stale(workspace: "Workspace") -> None:
+    if stale := workspace.status().stale:
+        note(f"{stale:,} reports were read by another version of PathKG; pathkg rebuild reads them again")
+
+
+def exit_on(failures: Sequence[Failure]) -> None:
+    for failure in failures:
+        note(f"failed: {failure}")
+    if failures:
+        raise click.exceptions.Exit(1)
+
+
+@contextmanager
+def progress_bar(label: str, total: Callable[[], int | None], *, show: bool = True) -> Iterator[Callable[[], None]]:
+    """A function to call after each report. The bar shows only on a terminal."""
+    if not (show and sys.stderr.isatty()):
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    # No thread of its own, because workers are forked while it shows.
+    bar = Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    task, drawn = bar.add_task(label, total=total()), 0.0
+
+    def advance() -> None:
+        nonlocal drawn
+        bar.advance(task)
+        if time.monotonic() - drawn > 0.2:
+            bar.refresh()
+            drawn = time.monotonic()
+
+    with bar:
+        yield advance

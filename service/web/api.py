@@ -1,0 +1,71 @@
+"""The JSON API."""
+
+from importlib.resources import files
+from typing import Any
+
+import orjson
+from flask import Blueprint, Response, abort, request, url_for
+from kg.output import as_json
+
+from kg.archive import Access, Change
+from kg.graph.names import report_iri
+from kg.readers import checked_text
+from service.web.access import require, workspace
+
+routes = Blueprint("api", __name__)
+
+_UNKNOWN = "no report has this id"
+
+
+@routes.get("/health")
+def health() -> Response:
+    return _json({"status": "ok"})
+
+
+@routes.get("/openapi.json")
+def openapi() -> Response:
+    return Response((files("service.web") / "openapi.json").read_bytes(), mimetype="application/json")
+
+
+@routes.post("/api/extract")
+def extract() -> Response:
+    text = checked_text(_body().get("text"))
+    return _json(as_json(text, workspace().pipeline.read(text)))
+
+
+@routes.post("/api/reports")
+def add_report() -> Response:
+    require(Access.ADMIN)
+    outcome = workspace().add(_body())
+    response = _json(outcome._asdict() | {"graph": report_iri(outcome.id)})
+    if outcome.change is Change.ADDED:
+        response.status_code = 201
+        response.location = url_for(".get_report", id=outcome.id)
+    return response
+
+
+@routes.get("/api/reports/<id:id>")
+def get_report(id: str) -> Response:
+    report = workspace().report(id) or abort(404, _UNKNOWN)
+    return _json(report | {"graph": report_iri(id)})
+
+
+@routes.delete("/api/reports/<id:id>")
+def delete_report(id: str) -> Response:
+    require(Access.ADMIN)
+    return Response(status=204) if workspace().delete(id) else abort(404, _UNKNOWN)
+
+
+def _body() -> dict[str, Any]:
+    # A form on another site can't send this type, although a browser would add a Basic password to it.
+    if not request.is_json:
+        abort(415, "send JSON, with Content-Type: application/json")
+    try:
+        body = orjson.loads(request.get_data().removeprefix(b"\xef\xbb\xbf"))
+    except orjson.JSONDecodeError as error:
+        abort(400, f"not JSON in UTF-8 ({error.msg}, line {error.lineno}, column {error.colno})")
+    return body if isinstance(body, dict) else abort(400, "expected a JSON object")
+
+
+def _json(value: object) -> Response:
+    return Response(orjson.dumps(value), mimetype="application/json")

@@ -1,0 +1,37 @@
+"""The application under waitress."""
+
+import logging
+import socket
+from collections.abc import Iterable
+
+from waitress.server import create_server
+
+from kg import Workspace
+from kg.errors import PathKGError
+from kg.readers.records import MAX_RECORD
+from service.web.app import create_app
+
+
+class Server:
+    """Listens as soon as it is made, and answers once it runs."""
+
+    def __init__(self, workspace: Workspace, host: str, port: int, names: Iterable[str] = ()) -> None:
+        six = ":" in host
+        try:
+            listener = socket.create_server((host, port), family=socket.AF_INET6 if six else socket.AF_INET)
+        except OSError as error:
+            raise PathKGError(f"can't listen on {host} port {port}: {error.strerror}; try another --port") from error
+        self.url = f"http://{f'[{host}]' if six else host}:{listener.getsockname()[1]}"
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        self._server = create_server(
+            create_app(workspace, (host, *names)),
+            sockets=[listener],
+            threads=16,  # more than there are query workers, so that slow queries leave room for the rest
+            ident="PathKG",
+            max_request_body_size=MAX_RECORD,
+            inbuf_overflow=MAX_RECORD + 1,  # a report is never spooled to a file outside the workspace
+            asyncore_use_poll=True,
+        )
+
+    def run(self) -> None:
+        self._server.run()
