@@ -36,7 +36,6 @@ class Status(StrEnum):
     PENDING = "pending"  # also not performed, not assessed, or only named
     RELATIVE = "relative"
     EARLIER_NEGATIVE = "earlier negative"
-    CLINICAL = "clinical"  # a question or a negative statement of the request form
 
 
 class Section(StrEnum):

@@ -27,7 +27,7 @@ class Anchor(NamedTuple):
 class Relation(NamedTuple):
     """What the phrases of one relation say, however they are worded."""
 
-    name: str
+    name: str  # its local name is this and "Relation"
     phrases: tuple[str, ...]
     syntax: str  # the name of the tag that its phrases have in the grammar
     asserts: Assertion
@@ -85,8 +85,8 @@ def load_ontology() -> Ontology:
         if "Finding" in lineage(name)
     }
     relations = {
-        name: Relation(
-            name,
+        name.removesuffix("Relation"): Relation(
+            name.removesuffix("Relation"),
             tuple(about["phrase"]),
             about["syntax"][0],
             Assertion(about["asserts"][0]),

@@ -55,7 +55,7 @@ class Vocabulary:
         return self.concepts[found[1]] if found else None
 
     def is_a(self, label: str | None, ancestor: str) -> bool:
-        return label is not None and ancestor in self.concepts[label].ancestors
+        return label in self.concepts and ancestor in self.concepts[label].ancestors
 
 
 def load_vocabulary(practice: Iterable[Traversable] = (), shipped: Iterable[Traversable] | None = None) -> Vocabulary:

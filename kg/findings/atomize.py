@@ -1,0 +1,94 @@
+"""From sentences to triples, and from triples to atomic findings."""
+
+from kg.findings.grades import read_grades
+from kg.findings.invasion import read_invasion_clauses
+from kg.findings.margins import read_listed_margins, read_margins
+from kg.findings.markers import read_late_result, read_markers
+from kg.findings.nodes import read_nodes
+from kg.findings.observations import read_observations
+from kg.findings.places import read_places
+from kg.findings.reading import Reading
+from kg.findings.scope import find_stances
+from kg.findings.sizes import read_sizes
+from kg.findings.stages import read_stages
+from kg.knowledge import tags as T
+from kg.knowledge.knowledge import Knowledge
+from kg.model import Extraction, Section, Specimen, Triple
+from kg.text.passage import Passage
+from kg.text.specimens import Sentence
+from kg.triples.clause import Engine
+
+_WORTH_READING = T.pattern("[TARGET SIGNAL RESULT INVADES UNIT TNM STAGE GRADE GRADED SYSTEM COMPONENT ORIGIN] | SHOWS | NO | TIMES NUMBER | AMOUNT")
+_STATES = T.pattern("[TARGET SIGNAL RESULT INVADES GRADED SHOWS NO]")
+_GRADES = T.pattern("[GRADE GRADED SYSTEM COMPONENT]")
+_OBSERVATION = T.pattern("OBSERVATION")
+_STAGES = T.pattern("[TNM STAGE SYSTEM] | LETTER [NUMBER LETTER]")
+_BLOCK_LIST = T.pattern("OPEN? (?:CODE|TNM) (?:[DASH COMMA AND TO]? [CODE TNM NUMBER])* [COLON DASH CLOSE]")
+_NEW_KEY = T.pattern("[^COLON]* [OBSERVATION MARKER MARGIN NODE STAGE GRADE SIZE PROCEDURE] [^COLON]* COLON")
+_TOPIC_REACH = 60  # items
+
+
+def atomize(
+    passage: Passage, sentences: list[Sentence], specimens: tuple[Specimen, ...], engine: Engine, knowledge: Knowledge
+) -> Extraction:
+    reading = Reading(passage, specimens, knowledge)
+    tags, relations = passage.tags, knowledge.ontology.relations
+    triples: list[Triple] = []
+    for sentence in sentences:
+        first, stop = sentence.first, sentence.stop
+        reading.sentence = sentence
+        if sentence.fresh or (reading.topic and first - reading.topic[1] > _TOPIC_REACH):
+            reading.topic = None
+        if sentence.named > first or T.ORIGIN in tags[first:stop] or T.SITE in tags[first:stop]:
+            read_places(reading)
+        if not _WORTH_READING.search(tags, first, stop) or _is_boilerplate(reading):
+            continue
+        reading.clauses, reading.stances, reading.said = [], {}, []
+        if _STATES.search(tags, first, stop):
+            reading.clauses = engine(passage, first, stop)
+            triples.extend(clause.triple(passage) for clause in reading.clauses)
+            reading.stances, reading.said = find_stances(passage, reading.clauses, relations)
+        _read_sentence(reading)
+    findings = sorted(reading.findings, key=lambda finding: finding.start)
+    return Extraction(tuple(triples), tuple(findings), specimens)
+
+
+def _is_boilerplate(reading: Reading) -> bool:
+    """A legend, a disclaimer or a list of cassettes."""
+    tags, sentence = reading.tags, reading.sentence
+    if T.LEGEND in tags[sentence.first : sentence.stop]:
+        return True
+    return sentence.section is Section.GROSS and _BLOCK_LIST.match(tags, sentence.first, sentence.stop) is not None
+
+
+def _read_sentence(reading: Reading) -> None:
+    sentence = reading.sentence
+    first, stop = sentence.first, sentence.stop
+    tags = reading.tags[first:stop]
+    topic, about = reading.topic or ("", 0)
+    if topic and _NEW_KEY.match(tags) and topic not in tags and topic != T.STAGE and not (topic == T.NODE and T.TOTAL in tags):
+        reading.topic, topic = None, ""
+    if _STAGES.search(tags):
+        read_stages(reading)
+    if _GRADES.search(tags) or topic == T.SYSTEM:
+        read_grades(reading)
+    if T.UNIT in tags or T.TIMES in tags:
+        read_sizes(reading)
+    if T.NODE in tags or topic == T.NODE or reading.in_nodes() or T.TOTAL in tags and T.EXAMINED in tags or reading.half_count is not None and T.TOTAL in tags:
+        read_nodes(reading)
+        if T.NODE in tags and (T.COLON in tags or len(tags) < 5 or sentence.named > first):
+            reading.topic = T.NODE, reading.tags.rfind(T.NODE, first, stop)
+    if not reading.clauses:
+        return
+    if T.MARGIN in tags:
+        read_margins(reading)
+    elif topic == T.MARGIN:
+        read_listed_margins(reading, about)
+    if T.MARKER in tags:
+        read_markers(reading)
+    elif topic == T.MARKER:
+        read_late_result(reading, about)
+    if T.INVADES in tags or T.RESULT in tags:
+        read_invasion_clauses(reading)
+    if _OBSERVATION.search(tags):
+        read_observations(reading)

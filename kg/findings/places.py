@@ -1,0 +1,41 @@
+"""Sites and procedures: where a specimen was taken, and where a tumor is said to lie or to come from."""
+
+from kg.findings.reading import Reading
+from kg.findings.scope import PLAIN
+from kg.knowledge import tags as T
+from kg.model import Kind, Origin
+from kg.text.specimens import main_site
+
+_SOURCE = T.pattern("""
+    (?P<before> SIDE? SITE+ ) ORIGIN (?![MODIFIER]* OBSERVATION)
+  | ORIGIN [IN FROM OF]+ THE? (?P<after> SIDE? SITE+ )
+  | ORIGIN [MODIFIER CELL]* TUMOR [COMMA AFFIRM ORIGIN]* FROM THE? [ORIGIN HISTORY PLAIN]* (?P<source> SIDE? SITE+ )
+""")
+_SITE_KEY = T.pattern("[LESION ORIGIN QUALIFIER]* (?:PLAIN|CARRIER LESION) [^COLON]{0,4} COLON")
+
+
+def read_places(reading: Reading) -> None:
+    tags, passage, sentence = reading.tags, reading.passage, reading.sentence
+    first, stop = sentence.first, sentence.stop
+    vocabulary = reading.knowledge.vocabulary
+    if sentence.named > first:
+        if site := main_site(passage, first, sentence.named, vocabulary):
+            _add(reading, first, sentence.named, site, None)
+        if (at := tags.find(T.PROCEDURE, first, sentence.named)) >= 0:
+            reading.add(Kind.PROCEDURE, at, at + 1, PLAIN, reading.entries[at].value)
+    elif (key := _SITE_KEY.match(tags, first, stop)) and any(e.words[0] in ("site", "location") for e in reading.entries[first : key.end()]):
+        if site := main_site(passage, key.end(), stop, vocabulary):
+            of_tumor = T.LESION in key[0] or T.ORIGIN in key[0]
+            _add(reading, key.end(), stop, site, Origin.PRIMARY if of_tumor and passage.first_value(T.ORIGIN, first, key.end()) != "metastatic" else None)
+    if T.ORIGIN in tags[first:stop]:
+        for found in _SOURCE.finditer(tags, first, stop):
+            named = found.span(found.lastgroup or 0)
+            origin = passage.first_value(T.ORIGIN, *found.span())
+            if (origin == "primary" or found["source"]) and not {T.NO, T.NOT, T.PURPOSE, T.IF} & set(tags[first : found.start()]):
+                _add(reading, *named, reading.entries[named[1] - 1].value, Origin.PRIMARY)
+
+
+def _add(reading: Reading, first: int, stop: int, site: str, origin: Origin | None) -> None:
+    side = reading.passage.first_value(T.SIDE, first, stop)
+    at = next(at for at in range(first, stop) if reading.entries[at].value == site)
+    reading.add(Kind.SITE, at, at + 1, PLAIN, site, qualifiers=(side,) if side else (), origin=origin)

@@ -1,0 +1,125 @@
+"""The state in which one report's sentences are atomized, shared by the readers of each kind of finding."""
+
+from kg.findings.scope import PLAIN, Stance
+from kg.knowledge.knowledge import Knowledge
+from kg.model import Finding, Kind, Origin, Role, Section, Specimen, Subject, Test
+from kg.knowledge import tags as T
+from kg.text.passage import Passage
+from kg.text.specimens import Sentence
+from kg.triples.clause import Clause
+
+_IN_PHRASE = T.WORD + T.QUALIFIER + T.ADVERB + T.SITE + T.ORIGIN + T.EDGE + T.SIDE + T.LETTER
+_LONGEST_PHRASE = 6
+_CARRIES = T.pattern("[CELL TUMOR] (?:OPEN [^CLOSE]* CLOSE)? COMMA? [WITH SHOWS WHICH BE ADVERB INVADES]")
+
+
+class Reading:
+    """A cursor over a report: the sentence at hand, what its clauses say, and the findings so far."""
+
+    sentence: Sentence
+    clauses: list[Clause]
+    said: list[Stance | None]  # by each clause's relation
+    stances: dict[int, Stance]
+
+    def __init__(self, passage: Passage, specimens: tuple[Specimen, ...], knowledge: Knowledge) -> None:
+        self.passage = passage
+        self.tags, self.entries = passage.tags, passage.entries
+        self.knowledge = knowledge
+        self.concepts = knowledge.vocabulary.concepts
+        self.specimens = {specimen.label: specimen for specimen in specimens}
+        self.findings: list[Finding] = []
+        self.claimed: set[int] = set()  # items that a margin or a node count has taken for itself
+        # What the lines above have opened and left for those below: a tag (NODE, MARGIN, MARKER, …) and its item
+        self.topic: tuple[str, int] | None = None
+        self.last_size: str | None = None  # what it measured
+        self.half_count: int | None = None  # the finding that has only one of a node count's two numbers
+        self.first_pattern: tuple[int, str] | None = None  # a primary Gleason pattern that waits for its secondary
+
+    def stance(self, at: int) -> Stance:
+        return self.stances.get(at, PLAIN)
+
+    def frame(self, at: int) -> Stance:
+        """The stance on a value: only whose it is, and of which specimen."""
+        for stance in self.stances.values():
+            if stance.earlier or stance.relative:
+                return Stance(PLAIN.assertion, stance.cue, None, stance.earlier, stance.relative)
+        return PLAIN
+
+    def in_nodes(self) -> bool:
+        """Whether the sentence is about a part that is lymph nodes."""
+        part = self.specimens.get(self.sentence.specimen)
+        return part is not None and part.site is not None and "lymph node" in self.concepts[part.site].ancestors
+
+    def clause_at(self, at: int) -> int:
+        """The number of the first clause whose subject, relation or object holds an item, or else the nearest's."""
+        for number, clause in enumerate(self.clauses):
+            if at < clause.object_stop:
+                return number
+        return len(self.clauses) - 1
+
+    def phrase_start(self, head: int) -> int:
+        """Where the modifiers of a head begin."""
+        tags, first = self.tags, head
+        floor = max(self.sentence.first, head - _LONGEST_PHRASE)
+        while first > floor and tags[first - 1] in _IN_PHRASE:
+            first -= 1
+        return first
+
+    def subject(self, head: int) -> Subject:
+        """Cells or a lesion, as the carrier of another finding."""
+        first, entry = self.phrase_start(head), self.entries[head]
+        concept = entry.value if entry.tag in T.TUMOR + T.CELL + T.FEATURE else None
+        roles = {other.value for other in self.entries[first:head]}
+        if entry.tag in T.TUMOR or "lesional" in roles or self.tags[head - 1] in T.TUMOR and head > first - 1 >= self.sentence.first:
+            role: str | None = Role.LESIONAL
+        elif "background" in roles or any(other.words == ("background",) for other in self.entries[first - 1 : head]):
+            role = Role.BACKGROUND
+        else:
+            role = self.concepts[concept].role if concept else None
+        return Subject(self.passage.starts[first], self.passage.ends[head], concept, Role(role) if role else None)
+
+    def carrier(self, before: int) -> Subject | None:
+        """The cells, or else the lesion, that the sentence has last said to have or do something."""
+        best = None
+        for found in _CARRIES.finditer(self.tags, self.sentence.first, before):
+            if best is None or self.tags[found.start()] == T.CELL or self.tags[best] != T.CELL:
+                best = found.start()
+        return self.subject(best) if best is not None else None
+
+    def add(
+        self,
+        kind: Kind,
+        first: int,
+        stop: int,
+        stance: Stance,
+        concept: str | None = None,
+        *,
+        subject: Subject | None = None,
+        value: str | float | None = None,
+        qualifiers: tuple[str, ...] = (),
+        site: str | None = None,
+        measures: str | None = None,
+        method: str | None = None,
+        test: Test | None = None,
+        percent: float | None = None,
+        system: str | None = None,
+        origin: Origin | None = None,
+        within: tuple[int, int] | None = None,
+    ) -> None:
+        """Record a finding over the items from `first` to `stop`, or over the characters `within` them."""
+        passage, sentence = self.passage, self.sentence
+        history = sentence.section is Section.HISTORY
+        assertion, status = stance.settled(history, kind is Kind.MARKER) if history or stance is not PLAIN else _STANDS
+        relation = stance.relation.name if stance.relation else None
+        start, end = within or (passage.starts[first], passage.ends[stop - 1])
+        self.findings.append(
+            Finding(
+                kind, assertion, start, end, concept, subject, value, sentence.specimen, sentence.section,
+                self.knowledge.anchor(kind, relation, method, concept), relation,
+                passage.span(*stance.cue) if stance.cue else None,
+                status, qualifiers, site, measures, method, test, percent, system, origin,
+            )
+        )  # fmt: skip
+
+
+_STANDS = PLAIN.settled(False, False)

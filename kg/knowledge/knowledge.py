@@ -1,0 +1,26 @@
+"""All that the reader knows, loaded once."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from kg.knowledge.lexicon import Lexicon
+from kg.knowledge.narrowing import Narrower
+from kg.knowledge.ontology import load_ontology
+from kg.knowledge.vocabulary import load_vocabulary
+from kg.model import Kind
+
+
+class Knowledge:
+    def __init__(self, terms: Sequence[Path] = ()) -> None:
+        self.vocabulary = load_vocabulary(terms)
+        self.ontology = load_ontology()
+        self.lexicon = Lexicon(self.vocabulary, self.ontology)
+        self.narrower = Narrower(self.vocabulary, self.lexicon)
+        self.anchor = cache(self._anchor)
+
+    def _anchor(self, kind: Kind, relation: str | None, method: str | None, concept: str | None) -> str:
+        concepts = self.vocabulary.concepts
+        if kind is Kind.FEATURE:
+            relation = "invades" if self.vocabulary.is_a(concept, "invasion") else None
+        return self.ontology.anchor_for(kind, relation, concepts[method].ancestors if method else frozenset())

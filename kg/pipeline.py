@@ -1,0 +1,61 @@
+"""The whole flow from a text to its case."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cache, cached_property
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+from kg.case.assemble import assemble_case
+from kg.errors import PathKGError
+from kg.findings.atomize import atomize
+from kg.knowledge.knowledge import Knowledge
+from kg.knowledge.ontology import ontology_files
+from kg.knowledge.tables import shipped_tables
+from kg.model import Case, Extraction
+from kg.terms.matcher import Matcher
+from kg.text.sections import split_sections
+from kg.text.sentences import split_sentences
+from kg.text.specimens import split_specimens
+from kg.triples import grammar
+from kg.triples.clause import Engine
+
+ENGINES: dict[str, Engine] = {"grammar": grammar.parse}
+_STAGES = ("knowledge", "text", "terms", "triples", "findings", "case")
+
+
+class Pipeline:
+    """Reads texts with the shipped knowledge and a practice's own `terms`."""
+
+    def __init__(self, terms: Sequence[Path] = (), engine: str = "grammar") -> None:
+        if engine not in ENGINES:
+            raise PathKGError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
+        self._terms, self._engine = tuple(terms), engine
+        self._knowledge = Knowledge(terms)
+        self._matcher = Matcher(self._knowledge.lexicon)
+        self.vocabulary, self.ontology = self._knowledge.vocabulary, self._knowledge.ontology
+
+    def extract(self, text: str) -> Extraction:
+        passage = self._matcher.match(text)
+        placed = split_sections(passage, split_sentences(passage), self._knowledge.lexicon)
+        sentences, specimens = split_specimens(passage, placed, self.vocabulary)
+        return atomize(passage, sentences, specimens, ENGINES[self._engine], self._knowledge)
+
+    def read(self, text: str) -> Case:
+        return assemble_case(self.extract(text), self._knowledge)
+
+    @cached_property
+    def version(self) -> str:
+        """Changes with anything that may change a finding: the stages' code, the knowledge and the engine."""
+        code = [file for stage in _STAGES for file in sorted(files(f"kg.{stage}").iterdir(), key=str) if file.is_file()]
+        sources: list[Traversable] = [*code, *ontology_files(), *shipped_tables("terms"), *shipped_tables("cues")]
+        digest = hashlib.sha256(self._engine.encode())
+        for source in (*sources, *self._terms):
+            digest.update(source.read_bytes())
+        return digest.hexdigest()[:16]
+
+
+@cache
+def default_pipeline() -> Pipeline:
+    return Pipeline()

@@ -1,0 +1,100 @@
+"""The sliding window: at each token, the longest spelling that the lexicon has."""
+
+import re
+from itertools import compress
+from operator import itemgetter, sub
+
+from kg.knowledge import tags as T
+from kg.knowledge.lexicon import Entry, Lexicon
+from kg.terms.senses import settle_senses
+from kg.text import tokens as G
+from kg.text.passage import Passage
+from kg.text.tokens import Tokenizer, Tokens
+
+_OPENS = re.compile(G.OPENS)
+_FRAGMENT = re.compile(G.FRAGMENT)
+_JOINING = G.GLUED + G.HYPHEN + G.SPACE + G.WRAP + G.FALSE_STOP
+_WHOLE = T.DIAGNOSIS + T.LESION + T.FEATURE + T.NO + T.RESULT  # a line may well end after one of these
+_NOTHING = Entry("", "", ())
+
+
+class Matcher:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self.tokenizer = Tokenizer(lexicon)
+
+    def match(self, text: str) -> Passage:
+        tokens = self.tokenizer.split(text)
+        starts = list(map(sub, tokens.ends, tokens.lengths))
+        flattened = tokens.gaps.count(G.FALSE_STOP) > 1 or (len(text) > 300 and "\n" not in text and "\r" not in text)
+        ends, entries = tokens.ends, tokens.entries
+        self._slide(tokens, self._join_fragments(tokens), flattened)
+        entries[-1] = _NOTHING  # the tokenizer's own last token
+        tags = list(map(itemgetter(0), entries))
+        passage = Passage(
+            text,
+            "".join(tags),
+            "".join(compress(tokens.gaps, tags)),
+            list(compress(entries, tags)),
+            list(compress(starts, tags)),
+            list(compress(ends, tags)),
+            flattened,
+        )
+        return settle_senses(passage, self.lexicon)
+
+    def _join_fragments(self, tokens: Tokens) -> str:
+        """Make one token of a word that a space, a hyphen or a line break has cut. Returns the tasks that are left."""
+        gaps, _, entries, keys, lowers, tasks, ends = tokens
+        known, opening = self.tokenizer.speller.words, []
+        for found in _FRAGMENT.finditer(tasks):
+            at = found.start()
+            if not keys[at]:
+                continue
+            after = at + 1 if keys[at + 1] else at + 2  # past a dash
+            before = at - 1 if keys[at - 1] else at - 2
+            for left, right in (at, after), (before, at):
+                if left < 0 or right >= len(keys) or (word := lowers[left] + keys[right]) not in known:
+                    continue
+                if len(word) > 4 and keys[left] and gaps[right] not in G.PARAGRAPH + G.TITLE_STOP + G.TITLE_LINE:
+                    entries[left] = self.lexicon.entries.get(word) or Entry(T.WORD, "", (word,))
+                    keys[left], ends[left] = word, ends[right]
+                    for gone in range(left + 1, right + 1):
+                        entries[gone], keys[gone], ends[gone] = _NOTHING, "", ends[right]
+                    opening.append(left)
+                    break
+            else:
+                opening.append(at)
+        left_over = list(tasks)
+        for at in opening:
+            left_over[at] = G.OPENS if keys[at] in self.lexicon.prefixes else G.ALONE
+        return "".join(left_over)
+
+    def _slide(self, tokens: Tokens, tasks: str, flattened: bool) -> None:
+        gaps, _, entries, keys, _, _, ends = tokens
+        known, prefixes = self.lexicon.entries, self.lexicon.prefixes
+        doubtful = G.LINE + G.TITLE_LINE + G.WIDE + (G.STOP + G.TITLE_STOP if flattened else "")
+        last, done = len(keys) - 1, 0
+        for found in _OPENS.finditer(tasks):
+            first = at = found.start()
+            if first < done or not (key := keys[first]):
+                continue
+            best, best_at = entries[first], first
+            while (at := at + 1) < last:
+                gap, word = gaps[at], keys[at]
+                if gap not in _JOINING:
+                    whole = best_at == at - 1 and best.tag in _WHOLE and (gap != G.LINE or best.tag != T.DIAGNOSIS)
+                    if gap not in doubtful or whole or not word:
+                        break
+                if not word:
+                    if at - best_at > 6:
+                        break
+                    continue
+                key = f"{key}/{word}" if word[0].isdigit() and key[-1].isdigit() else key + word
+                if (entry := known.get(key)) and (entry.words[1:] or len(key) > 7 or gap == G.HYPHEN):
+                    best, best_at = entry, at  # but "B. one" is no bone, nor "test is" a testis
+                if key not in prefixes:
+                    break
+            if best_at > first:
+                done = best_at + 1
+                entries[first:done] = [best] + [_NOTHING] * (best_at - first)
+                ends[first] = ends[best_at]

@@ -1,0 +1,98 @@
+"""Words whose tag depends on their neighbors: "stains" as a noun or a verb, ALL as a leukemia or a plain word."""
+
+import re
+from dataclasses import replace
+
+from kg.knowledge import tags as T
+from kg.knowledge.lexicon import Entry, Lexicon
+from kg.knowledge.spelling import join_keys
+from kg.text import tokens as G
+from kg.text.passage import Passage
+
+# A word's key: the rules that retag it. Each is the tags that must precede it, those that must follow, and its sense.
+_RULES: dict[str, list[tuple[str, str, str, str]]] = {}
+for _keys, _before, _after, _tag, _value in [
+    ("stain label mark", "[MARKER CLOSE METHOD WHICH] ADVERB*", "[THE QUALIFIER CELL SITE ADVERB LESION CARRIER]",
+     T.STAINS, "highlights"),
+    ("stain label mark", "[CELL TUMOR THEY NOT WHICH] ADVERB*", "ADVERB* [FOR WITH RESULT]", T.STAINS, "expresses"),
+    ("infiltrate", "[TUMOR CELL THEY WHICH ADVERB AND NOT TO]", "[THE INTO]|QUALIFIER* SITE", T.INVADES, "invades"),
+    ("infiltrating invading invasive", "", "[THE INTO TO]|QUALIFIER? SITE+ (?![MODIFIER]* [TUMOR CELL MARGIN])",
+     T.INVADES, "invades"),
+    ("clear", "", "[CELL FEATURE QUALIFIER WORD SITE PLAIN]|[TO OR AND] (?:QUALIFIER|WORD)", T.QUALIFIER, "clear"),
+    ("present", "THE", "", T.AFFIRM, ""),
+    ("excluding", "[TUMOR COMMA OPEN]", "[THE SITE]", T.PURPOSE, ""),
+    ("no", "", "NUMBER|ROMAN", T.PLAIN, ""),
+    ("no", "[COLON DASH EQUALS]", "$|[COMMA OPEN SEMICOLON CLOSE]", T.RESULT, "isAbsent"),
+    ("a", "", "[MODIFIER OBSERVATION NUMBER PIECE COUNT CARRIER HISTORY HEDGE RESULT NODE METHOD]", T.THE, ""),
+    ("have has had", "", "ADVERB* NOT? ADVERB* [BE RESULT]", T.BE, ""),
+]:  # fmt: skip
+    for _key in _keys.split():
+        _RULES.setdefault(_key, []).append((_before, _after, _tag, _value))
+
+_SENSES = {
+    (key,): [(T.pattern(f"(?:{before})$"), T.pattern(after), tag, value) for before, after, tag, value in rules]
+    for key, rules in _RULES.items()
+}
+_MAY_CHANGE = T.pattern("[METHOD FEATURE QUALIFIER RESULT SHOWS NO LETTER DASH DIAGNOSIS MARKER]")
+_BREAK = re.compile(f"[{G.PARAGRAPH}{G.TITLE_STOP}{G.TITLE_LINE}{G.STOP}{G.LINE}]")
+_REACH = 4
+
+
+def settle_senses(passage: Passage, lexicon: Lexicon) -> Passage:
+    tags, gaps, entries = passage.tags, passage.gaps, passage.entries
+    settled = list(tags)
+    for found in _MAY_CHANGE.finditer(tags):
+        at = found.start()
+        entry = entries[at]
+        if rules := _SENSES.get(entry.words):
+            end = _BREAK.search(gaps, at + 1, at + 2 * _REACH)
+            stop = end.start() if end and (entry.tag != T.NO or _ends_value(passage, end.start())) else at + 2 * _REACH
+            for before, after, tag, value in rules:
+                if after.match(tags, at + 1, stop) and before.search(tags, max(0, at - _REACH), at):
+                    entries[at], settled[at] = Entry(tag, value, entry.words), tag
+                    break
+        elif entry.tag == T.DASH:
+            if _is_minus(passage, at):
+                settled[at] = T.MINUS
+        elif (word := entry.words[0]) in lexicon.acronyms and len(entry.words) == 1:
+            plain = lexicon.entries.get(word)
+            if plain and plain is not entry and _in_capitals(passage, at):
+                entries[at], settled[at] = plain, plain.tag
+    return replace(passage, tags="".join(settled))
+
+
+def _ends_value(passage: Passage, at: int) -> bool:
+    return passage.gaps[at] != G.STOP or not passage.flattened or T.COLON in passage.tags[at : at + _REACH]
+
+
+def _is_minus(passage: Passage, at: int) -> bool:
+    """A dash that is a marker's result, as in "CD5-, CD23(-)", and doesn't lead to one, as in "CD5- negative"."""
+    before, after = passage.tags[max(0, at - 2) : at], passage.tags[at + 1 : at + 2]
+    if before.endswith(T.OPEN):
+        return after == T.CLOSE
+    leads_on = after and after in T.RESULT + T.NUMBER + T.ADVERB + T.QUALIFIER + T.SIGNAL + T.NO + T.NOT + T.SCORE
+    if leads_on and passage.gaps[at + 1] not in G.PARAGRAPH + G.TITLE_STOP:
+        return False
+    if before[-1:] in (T.MARKER, T.CODE):
+        return passage.gaps[at] == G.GLUED or (passage.gaps[at] == G.SPACE and after in T.SEPARATOR + T.CLOSE)
+    return before in (T.MARKER + T.COLON, T.PLUS + T.SLASH) and after in T.SEPARATOR + T.MARKER
+
+
+def _in_capitals(passage: Passage, at: int) -> bool:
+    """Whether an acronym that is also a word stands where capitals say nothing, and no result follows it."""
+    if passage.tags[at + 1 : at + 2] in T.COLON + T.PLUS + T.RESULT + T.SIGNAL + T.METHOD + T.COMMA + T.CLOSE:
+        return False
+    after = passage.text[passage.ends[at] : passage.ends[at] + 12]
+    return after.isupper() and passage.gaps[at + 1] not in G.PARAGRAPH + G.STOP
+
+
+def completed(lexicon: Lexicon, first: tuple[str, ...], other: tuple[str, ...]) -> Entry | None:
+    """The term that `first` is short for beside `other`: "lymphatic" before "or vascular invasion"."""
+    start = "".join(first)
+    for cut in range(1, len(other)):
+        key = start
+        for word in other[cut:]:
+            key = join_keys(key, word)
+        if key in lexicon.entries:
+            return lexicon.entries[key]
+    return None

@@ -1,0 +1,61 @@
+"""Mending what OCR and typing did to single words."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+
+# Characters that OCR takes for each other share a shape.
+_SHAPES = str.maketrans({**dict.fromkeys("l1tfj", "i"), **dict.fromkeys("0ac", "o"), "e": "o", "5": "s", "u": "v"})
+_MARKER_SHAPES = str.maketrans("lio", "110")
+_SHORTEST = 5  # a shorter word is too near to too many others
+_SHORTEST_FOR_ANY_SLIP = 8
+
+
+def _shape(word: str) -> str:
+    return word.replace("rn", "m").translate(_SHAPES)
+
+
+def _without_one(word: str) -> list[str]:
+    return [word[:at] + word[at + 1 :] for at in range(1, len(word))]
+
+
+class Speller:
+    """Finds the one known word that an unknown one is a damaged form of, in time that doesn't grow with their number."""
+
+    def __init__(self, words: Iterable[str], markers: Iterable[str]) -> None:
+        self.words = frozenset(words)
+        self._forward = sorted(self.words)
+        self._backward = sorted(word[::-1] for word in self.words)
+        self._markers = {key.translate(_MARKER_SHAPES): key for key in markers if len(key) > 3}
+        self._by_shape: dict[str, list[str]] = defaultdict(list)
+        self._by_slip: dict[str, str | None] = {}
+        for word in self._forward:
+            if len(word) >= _SHORTEST - 1:
+                self._by_shape[_shape(word)].append(word)
+            if len(word) >= _SHORTEST_FOR_ANY_SLIP:
+                for slip in {word, *_without_one(word)}:
+                    self._by_slip[slip] = None if slip in self._by_slip else word
+
+    def mend(self, word: str) -> str | None:
+        if not word.isalpha() and (marker := self._markers.get(word.translate(_MARKER_SHAPES))):
+            return marker
+        if len(word) < _SHORTEST or len(word) > 40:
+            return None
+        allowed = 1 + len(word) // 9
+        alike = [known for known in self._by_shape.get(_shape(word), ()) if _differences(word, known) <= allowed]
+        if not alike and len(word) >= _SHORTEST_FOR_ANY_SLIP - 1:
+            alike = list({known for slip in (word, *_without_one(word)) if (known := self._by_slip.get(slip))})
+        return alike[0] if len(alike) == 1 else None
+
+    def is_fragment(self, piece: str) -> bool:
+        """Whether a known word begins or ends with this."""
+        return _begins(self._forward, piece) or _begins(self._backward, piece[::-1])
+
+
+def _differences(word: str, known: str) -> int:
+    return sum(a != b for a, b in zip(word.replace("rn", "m"), known.replace("rn", "m"), strict=True))
+
+
+def _begins(ordered: list[str], piece: str) -> bool:
+    at = bisect_right(ordered, piece)
+    return at < len(ordered) and ordered[at].startswith(piece)

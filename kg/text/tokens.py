@@ -1,0 +1,158 @@
+"""Tokens, each with the gap before it. Full stops, line breaks and hyphens are gaps, not tokens.
+
+What a gap means depends on the words around it, so here it is only classified; `sentences` decides.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from kg.knowledge import tags as T
+from kg.knowledge.lexicon import Entry, Lexicon
+from kg.knowledge.spelling import spelling_key, word_key
+from kg.text.damage import Speller
+
+# Gaps
+GLUED = "g"
+HYPHEN = "h"
+SPACE = "s"
+WIDE = "w"  # between the columns of a table
+WRAP = "r"  # a line break before a small letter
+FALSE_STOP = "f"  # a full stop before a small letter: a line break that became one
+LINE = "l"  # a line break before a word in capitals, a number or a sign
+TITLE_LINE = "L"  # before a capitalized word
+STOP = "t"
+TITLE_STOP = "T"
+PARAGRAPH = "P"  # an empty line, or a full stop that ends its line
+
+# What the matcher has to do at a token
+OPENS = "o"  # a longer spelling begins with it
+FRAGMENT = "f"  # it may be a piece of a broken word
+ALONE = "-"
+
+_MARKS = "\u0300-\u036f"
+_GAP = r"(?:[\s\"'`“”‘’_|~^\u00ad\u200b-\u200d\ufeff]|\.(?!(?<![\w.]\.)\d)|(?<=\w['’])[sS]\b|(?<=[a-zA-Z])\([sS]\))*+"
+_TOKEN = rf"""(?:
+    (?!(?:[xX]|[cm]m(?=[xX]\d))(?:\.?\d|[xX]\d))[^\W\d_][^\W_]*+(?:[{_MARKS}]+[^\W_]*)*
+  | \d++(?:\.\d++|,\d\d?(?![,\d])|(?:\ ?\.\ ?[\dO]\d?)(?=\ ?(?:[xX×]|[cCmM][mM])))? | \.\d++ | [cm]m | \S )"""
+_PIECE = re.compile(rf"{_GAP}(?:(?<=\w)[-‐‑](?=\w))?{_TOKEN}|[\s\S]+", re.VERBOSE)
+_SPLIT = re.compile(r"((?:[\s\"'`“”‘’_|~^\u00ad\u200b-\u200d\ufeff]|\.(?!\d+$)|(?<=['’])[sS]\b|\([sS]\))*[-‐‑]?)(.+)", re.S)
+_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
+_TNM = re.compile(r"(?i:[ycrpam]{0,3}(?:[TNM](?:[0-4xoilq]|is|a)[a-d]?\d?(?:mic?)?p?)+)|[ycrpP]{0,2}[TNM]")
+_ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii": 8, "ix": 9, "xi": 11, "xii": 12}
+_ADJECTIVE = re.compile(r".{2}(?:al|ar|ary|ic|ous|oid|ive|ed|ile|form|ant|ent|like|ory|ish)$")
+_CACHE_LIMIT = 200_000
+
+
+class Word(NamedTuple):
+    gap: str
+    length: int  # without the gap
+    entry: Entry
+    key: str
+    lower: str
+    task: str
+
+
+class Tokens(NamedTuple):
+    """Parallel sequences, an element a token."""
+
+    gaps: str
+    lengths: Sequence[int]
+    entries: list[Entry]
+    keys: list[str]
+    lowers: Sequence[str]
+    tasks: str
+    ends: list[int]
+
+
+class Tokenizer(dict[str, Word]):
+    """Splits texts, and remembers what each piece of text (a gap and its token) turned out to be."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        entries = lexicon.entries
+        words = {word for entry in entries.values() for word in entry.words if word.isalpha()}
+        self.speller = Speller(words, (key for key, entry in entries.items() if entry.tag == T.MARKER))
+        self._tokens: dict[str, tuple[int, Entry, str, str, str]] = {}
+
+    def split(self, text: str) -> Tokens:
+        pieces = _PIECE.findall(text + " ;")  # so that the last piece, like every other, ends in a token
+        gaps, lengths, entries, keys, lowers, tasks = zip(*map(self.__getitem__, pieces), strict=True)
+        ends = list(accumulate(map(len, pieces)))
+        return Tokens("".join(gaps), lengths, list(entries), list(keys), lowers, "".join(tasks), ends)
+
+    def __missing__(self, piece: str) -> Word:
+        if len(self) > _CACHE_LIMIT:
+            self.clear()
+            self._tokens.clear()
+        gap, token = (" ", piece[1:]) if piece[0] == " " and piece[1:].isalnum() else _split(piece)
+        if token not in self._tokens:
+            self._tokens[token] = self._look_up(token)
+        word = self[piece] = Word(SPACE if gap == " " else _classify(gap, token), *self._tokens[token])
+        return word
+
+    def _look_up(self, token: str) -> tuple[int, Entry, str, str, str]:
+        lexicon, lower = self.lexicon, token.lower()
+        if token[0].isdecimal() or (token[0] == "." and token[1:]):
+            key = unicodedata.normalize("NFKC", lower).replace(" ", "").replace(",", ".").replace("o", "0")
+            return len(token), Entry(T.NUMBER, key, (key,)), key, lower, OPENS if key in lexicon.prefixes else ALONE
+        key = word_key(token) if token.isalpha() else spelling_key(token) or unicodedata.normalize("NFKC", token)
+        entry = lexicon.acronyms.get(key) if token.removesuffix("s").isupper() else None
+        entry = entry or lexicon.entries.get(key)
+        if entry and entry.words[1:] and len(key) < 7 and token.isalpha() and entry.tag != T.MARKER:
+            entry = None  # "ball" is not B-ALL
+        task = ALONE
+        if not entry and key not in self.speller.words and key not in lexicon.entries and token[0].isalpha():
+            if not _TNM.fullmatch(token) and (mended := self.speller.mend(key)):
+                key, entry = mended, lexicon.entries.get(mended)
+            elif token.isalpha() and self.speller.is_fragment(key):
+                task = FRAGMENT
+        entry = entry or _by_shape(token, key)
+        if entry.tag in T.SLASH + T.DASH:
+            key = ""
+        return len(token), entry, key, lower, OPENS if key in lexicon.prefixes and task == ALONE else task
+
+
+def _split(piece: str) -> tuple[str, str]:
+    parts = _SPLIT.fullmatch(piece)
+    assert parts
+    return parts[1], parts[2]
+
+
+def _classify(gap: str, token: str) -> str:
+    if not gap:
+        return GLUED
+    if gap[-1] in "-‐‑":
+        return HYPHEN
+    lines, stop = len(_LINE_BREAK.findall(gap)), "." in gap
+    if not lines and not stop:
+        return WIDE if "|" in gap or "\t" in gap or "   " in gap else SPACE
+    if token.isalpha() and token.islower() and not (stop and lines):
+        return FALSE_STOP if stop else WRAP
+    if lines + stop > 1 or "|" in gap:
+        return PARAGRAPH
+    if token.isalpha() and token.istitle():
+        return TITLE_STOP if stop else TITLE_LINE
+    return STOP if stop else LINE
+
+
+def _by_shape(token: str, key: str) -> Entry:
+    """What a token that no list has looks like."""
+    tag, value = T.WORD, ""
+    if not token[0].isalpha():
+        tag = T.SYMBOL
+    elif _TNM.fullmatch(token) and not token.islower():
+        tag = T.TNM if len(token) > 1 else T.LETTER
+    elif key in _ROMAN:
+        tag, value = T.ROMAN, str(_ROMAN[key])
+    elif len(token) == 1:
+        tag = T.LETTER
+    elif any(map(str.isdigit, token)):
+        tag = T.CODE
+    elif key.endswith("ly"):
+        tag = T.ADVERB
+    elif _ADJECTIVE.search(key):
+        tag = T.QUALIFIER
+    return Entry(tag, value, (key,))

@@ -1,0 +1,35 @@
+"""What an engine makes of a sentence."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from kg.model import Triple
+from kg.text.passage import Passage
+
+
+class Clause(NamedTuple):
+    """An open triple as three stretches of items, any of which may be empty.
+
+    Clauses come in the order of their relations, and may share a subject.
+    """
+
+    subject: int
+    subject_stop: int
+    relation: int
+    relation_stop: int
+    object: int
+    object_stop: int
+    governs: bool  # the relation is said of the object ("negative for X"), not of the subject ("X is negative in Y")
+    main: bool = True  # not a participle or a relative clause that describes its subject
+
+    def triple(self, passage: Passage) -> Triple:
+        span = passage.span
+        return Triple(
+            span(self.subject, self.subject_stop) if self.subject < self.subject_stop else None,
+            span(self.relation, self.relation_stop) if self.relation < self.relation_stop else None,
+            span(self.object, self.object_stop) if self.object < self.object_stop else None,
+        )
+
+
+# From a passage and a sentence's first item and the one after it
+Engine = Callable[[Passage, int, int], list[Clause]]

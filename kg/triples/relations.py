@@ -1,0 +1,93 @@
+"""The relations of a clause or a line: verb groups, results and the colons of keys."""
+
+from typing import NamedTuple
+
+from kg.knowledge import tags as T
+from kg.text.passage import Passage
+
+_RELATION = T.pattern("""
+    (?=[COLON DASH EQUALS VERB RESULT NOT ADVERB]) (?:
+      (?: (?P<key> [COLON DASH EQUALS]+ ) (?:QUALIFIER{1,2} (?=RESULT))? )?
+      (?: [BE MAY WILL NOT ADVERB] | (?<=ADVERB) [AND TO] (?=ADVERB) | (?<=BE) QUALIFIER (?=RESULT) )*+
+      (?P<core> [SHOWS STAINS RESULT] | INVADES (?:[AND OR] ADVERB* INVADES)? )
+    | [COLON DASH EQUALS]+
+    | ADVERB* [BE MAY WILL] [BE MAY WILL NOT ADVERB]* )
+""")
+_FINITE = T.pattern("[BE MAY WILL COLON DASH EQUALS]")
+_LINK = T.pattern("(?:ADVERB|OPEN [^CLOSE]{1,4} CLOSE)* [FOR OF WITH BY FROM TO]")
+_ANSWER = T.pattern("AMOUNT | NO | $")
+_BETWEEN_NUMBERS = T.pattern("(?<=[NUMBER PERCENT CODE ROMAN]) [DASH EQUALS] [NUMBER CODE ROMAN]")
+_TARGET = T.pattern("TARGET")
+_SEPARATOR = T.pattern("SEPARATOR")
+_LINKS = {  # the prepositions with which a result passes on to what follows
+    "isPositive": T.FOR + T.WITH + T.TO, "isNegative": T.FOR + T.WITH + T.OF + T.TO, "isEquivocal": T.FOR + T.WITH,
+    "isFree": T.OF + T.FROM + T.BY + T.FOR + T.WITH, "isInvolved": T.BY + T.WITH, "isAbsent": T.FOR + T.OF,
+    "isPossible": T.FOR + T.OF, "isPending": T.FOR,
+}  # fmt: skip
+_LIGHT = {"isPresent", "isPending", "shows", "expresses", "highlights", ""}  # these yield to a relation that follows
+
+
+class Group(NamedTuple):
+    """The items of one relation."""
+
+    first: int
+    stop: int
+    core: int  # the item that says what the relation is; -1 for a copula or a colon alone
+    keyed: bool  # it opens with the colon or dash after a key
+    finite: bool
+    governs: bool
+
+
+def find_relations(passage: Passage, first: int, stop: int) -> list[Group]:
+    tags, entries = passage.tags, passage.entries
+    groups: list[Group] = []
+    for found in _RELATION.finditer(tags, first, stop):
+        start, end = found.span()
+        core, keyed = found.start("core"), tags[start] in _KEYS
+        if keyed and core < 0 and _BETWEEN_NUMBERS.match(tags, start):
+            continue
+        finite, governs = _FINITE.search(tags, start, end) is not None, True
+        if core >= 0 and tags[core] == T.RESULT:
+            link = _LINK.match(tags, end, stop)
+            governs = link is not None and link[0][-1] in _LINKS.get(entries[core].value, "")
+            if link and governs:
+                end = link.end()
+        elif core >= 0:
+            finite = finite or not entries[core].words[0].endswith(("ing", "ed")) or _is_past(passage, core)
+        group = Group(start, end, core, keyed, finite, governs)
+        while groups and (merged := _merge(passage, groups[-1], group, stop)):
+            groups.pop()
+            group = merged
+        groups.append(group)
+    return groups
+
+
+_KEYS = T.COLON + T.DASH + T.EQUALS
+
+
+def _is_past(passage: Passage, core: int) -> bool:
+    words = passage.entries[core].words
+    return len(words) == 1 and words[0].endswith("ed")
+
+
+def _merge(passage: Passage, last: Group, group: Group, stop: int) -> Group | None:
+    """One relation for two where they are one: "is seen to invade", "positive for:", "Nodes involved: none"."""
+    tags = passage.tags
+    touching = last.stop == group.first or tags[last.stop : group.first] == T.TO
+    if group.keyed and not last.keyed:
+        if tags[group.first] != T.COLON and not touching or _SEPARATOR.search(tags, last.stop, group.first):
+            return None
+        if group.core >= 0 and tags[group.core] == T.RESULT or _ANSWER.match(tags, group.stop, stop):
+            return None if last.finite and not touching else group  # the relation was part of the question
+        if not _TARGET.search(tags, last.stop, group.first) and (last.governs or _lists(passage, last, group, stop)):
+            return last._replace(stop=group.stop, governs=True)
+        return None
+    if touching and not group.keyed and (passage.entries[last.core].value if last.core >= 0 else "") in _LIGHT:
+        if group.core >= 0 and (tags[last.core] != T.RESULT or tags[group.core] != T.RESULT or group.finite):
+            return group._replace(first=last.first, keyed=last.keyed, finite=last.finite)
+    return None
+
+
+def _lists(passage: Passage, result: Group, colon: Group, stop: int) -> bool:
+    """A result that heads a list, as in "Negative stains: CK7, CK20"."""
+    return T.MARKER in passage.tags[colon.stop : min(stop, colon.stop + 2)] and result.core >= 0
