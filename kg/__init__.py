@@ -10,10 +10,15 @@ __all__ = ["Workspace", "extract"]
 
 def extract(text: str) -> dict[str, Any]:
     """The triples, findings, tumors and fields of one report. Nothing is stored."""
+    import orjson
+
     from kg.output import as_json
     from kg.pipeline import default_pipeline
+    from kg.readers import checked_text
 
-    return as_json(text, default_pipeline().read(text))
+    found = as_json(text, default_pipeline().read(checked_text(text)))
+    plain: dict[str, Any] = orjson.loads(orjson.dumps(found))  # strings and lists for enums and tuples, as over HTTP
+    return plain
 
 
 def __getattr__(name: str) -> Any:

@@ -3,13 +3,13 @@
 from importlib.resources import files
 
 import pytest
-from kg.pipeline import default_pipeline
 from pyoxigraph import RdfFormat, Store, parse
 
 from kg.graph.names import PREFIXES
 from kg.graph.projection import Projection
 from kg.graph.schema import ontology_triples
 from kg.model import Assertion, Case, Field, Finding, Kind, Origin, Report, Role, Specimen, Status, Subject, Test, Tumor
+from kg.pipeline import default_pipeline
 from kg.readers import read_reports
 
 PRESENT, ABSENT, POSSIBLE, HISTORY, UNSTATED = Assertion

@@ -73,6 +73,11 @@ def test_a_bad_file_fails_by_name(tmp_path, name, data, cause):
     assert cause in failure.cause
 
 
+@pytest.mark.parametrize("date", ["2024-03-01", 20240301, "2024/3/1", "01-MAR-2024", "March 1, 2024"])
+def test_dates_that_can_be_read_in_one_way(date):
+    assert as_report({"id": "a", "text": "b", "date": date}).date == "2024-03-01"
+
+
 def test_a_missing_file_and_an_empty_folder_fail(tmp_path):
     assert list(read_reports([tmp_path / "gone", tmp_path])) == [
         Failure(str(tmp_path / "gone"), "No such file or directory"),

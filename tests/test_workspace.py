@@ -9,11 +9,11 @@ from contextlib import closing
 
 import pytest
 from conftest import REPORTS
-from kg.pipeline import Pipeline
 
 from kg import Workspace
 from kg.archive import WorkspaceError
 from kg.graph.snapshots import Snapshots
+from kg.pipeline import Pipeline
 
 NECROSIS = "SELECT ?id { ?r dpo:id ?id ; dpo:hasFinding/dpo:shows dpv:necrosis } ORDER BY ?id"
 ALL = "SELECT ?id { ?r dpo:id ?id } ORDER BY ?id"
@@ -125,6 +125,15 @@ def test_writers_in_threads_and_processes_all_succeed(tmp_path):
         assert all(threads.map(add, range(12)))
         assert [other.wait() for other in others] == [0, 0]
         assert len(ids(workspace, NECROSIS)) == 212
+
+
+def test_many_may_create_one_workspace_at_once(tmp_path):
+    def tokens(folder):
+        with Workspace(folder) as workspace:
+            return workspace.tokens.accounts()
+
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(tokens, (tmp_path / str(number // 4) for number in range(120)))) == [[]] * 120
 
 
 def test_a_snapshot_stays_while_it_is_read(workspace):

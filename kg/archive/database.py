@@ -4,10 +4,12 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from kg.errors import PathKGError
+from kg.locks import locked
 
 _NOW = "(strftime('%Y-%m-%dT%H:%M:%SZ'))"
 
@@ -43,15 +45,15 @@ class Database:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._turn = threading.RLock()
-        with self._in_turn():
+        # SQLite doesn't wait for others while it changes the journal mode, so openers take turns.
+        with self._in_turn(), locked(path.parent):
             self._connection = sqlite3.connect(path, timeout=600, isolation_level=None, check_same_thread=False)
-        if self._format() < FORMAT:
-            self.rows("PRAGMA journal_mode = WAL")
-            with self.transaction():
-                for step in _STEPS[self._format() :]:  # asked again, as another process may have been first
-                    for statement in step:
+            if steps := _STEPS[self._format() :]:
+                self.rows("PRAGMA journal_mode = WAL")
+                with self.transaction():
+                    for statement in chain(*steps):
                         self.rows(statement)
-                self.rows(f"PRAGMA user_version = {FORMAT}")
+                    self.rows(f"PRAGMA user_version = {FORMAT}")
         self.rows("PRAGMA synchronous = FULL")
         self.rows("PRAGMA secure_delete = ON")
 

@@ -4,7 +4,6 @@ A writer works on a hard-linked copy of the newest snapshot and publishes the re
 So a reader never sees half a report, and a crash leaves only a draft for the next writer to delete.
 """
 
-import fcntl
 import os
 import secrets
 import shutil
@@ -13,6 +12,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pyoxigraph import Store
+
+from kg.locks import locked
 
 _SNAPSHOT = "snapshot-"
 _SCRAP = "scrap-"
@@ -34,7 +35,7 @@ class Snapshots:
                 raise FileNotFoundError(f"{self.folder} holds no graph; run pathkg rebuild")
             with ExitStack() as stack:
                 with suppress(FileNotFoundError):
-                    stack.enter_context(_locked(newest, fcntl.LOCK_SH))
+                    stack.enter_context(locked(newest, shared=True))
                 if newest.exists():
                     yield newest
                     return
@@ -43,7 +44,7 @@ class Snapshots:
     def turn(self, *, wait: bool = True) -> Iterator[None]:
         """The right to write. Without `wait`, raises BlockingIOError where another writer has it."""
         self.folder.mkdir(mode=0o700, exist_ok=True)
-        with _locked(self.folder, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB)):
+        with locked(self.folder, wait=wait):
             yield
 
     @contextmanager
@@ -61,8 +62,7 @@ class Snapshots:
             del store
             # Query workers know a snapshot by its name, and numbers start again if the folder is deleted.
             finished.rename(self.folder / f"{_SNAPSHOT}{number:012}-{secrets.token_hex(4)}")
-            with _opened(self.folder) as descriptor:
-                os.fsync(descriptor)
+            _sync(self.folder)
         finally:
             self._tidy()
 
@@ -71,31 +71,20 @@ class Snapshots:
 
     def _tidy(self) -> None:
         for old in sorted(self.folder.glob(f"{_SNAPSHOT}*"))[:-1]:
-            with suppress(BlockingIOError), _locked(old, fcntl.LOCK_EX | fcntl.LOCK_NB):
+            with suppress(BlockingIOError), locked(old, wait=False):
                 old.rename(self._scrap())
         for scrap in self.folder.glob(f"{_SCRAP}*"):
             shutil.rmtree(scrap, ignore_errors=True)
 
 
-def _share(source: str, target: str) -> None:
-    """RocksDB never changes a table file, so copies of a store can share them."""
-    (os.link if source.endswith(".sst") else shutil.copyfile)(source, target)
-
-
-@contextmanager
-def _opened(folder: Path) -> Iterator[int]:
+def _sync(folder: Path) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        yield descriptor
+        os.fsync(descriptor)
     finally:
         os.close(descriptor)
 
 
-@contextmanager
-def _locked(folder: Path, mode: int) -> Iterator[None]:
-    with _opened(folder) as descriptor:
-        fcntl.flock(descriptor, mode)
-        try:
-            yield
-        finally:
-            fcntl.flock(descriptor, fcntl.LOCK_UN)  # closing is not enough while a forked worker shares it
+def _share(source: str, target: str) -> None:
+    """RocksDB never changes a table file, so copies of a store can share them."""
+    (os.link if source.endswith(".sst") else shutil.copyfile)(source, target)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ MAX_RECORD = 8 * MAX_REPORT  # bytes in a file, a line or a request: room for an
 MAX_ID = 256
 
 _KEYS = ("id", "text", "patient", "date")
+_DATES = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")  # each can be read in one way only
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -78,7 +80,9 @@ def _identifier(key: str, value: object) -> str | None:
 def _date(value: object) -> str | None:
     if value is None or not (written := str(value).strip()):
         return None
-    try:
+    with suppress(ValueError):
         return datetime.fromisoformat(written).date().isoformat()
-    except ValueError:
-        raise ReportError('"date" must be a day in ISO 8601 form, such as 2024-03-01') from None
+    for form in _DATES:
+        with suppress(ValueError):
+            return datetime.strptime(re.sub(r"[-/., ]+", " ", written), form).date().isoformat()
+    raise ReportError('"date" is no day, or could have day or month first; write it in ISO 8601, as 2024-03-01')

@@ -91,7 +91,7 @@ class Workspace:
         if not (stored := self._reports.get(report_id)):
             return None
         text = stored.report.text
-        case = stored.reading.case_for(self.pipeline.version) or self.pipeline.read(text)
+        case = stored.reading.case_for(self._projector.version) or self.pipeline.read(text)
         earlier = [each._asdict() for each in self._reports.history(report_id) if each.version < stored.version]
         return stored.report._asdict() | {"version": stored.version, "earlier": earlier} | as_json(text, case)
 
@@ -134,7 +134,7 @@ class Workspace:
                 self._projector.catch_up(wait=False)
 
     def status(self) -> Status:
-        version = self.pipeline.version
+        version = self._projector.version
         counts = self._reports.counts()
         return Status(*counts, len(self._reports.pending()), self._reports.stale(version), version, FORMAT)
 

@@ -4,8 +4,10 @@ A change is committed to the archive with a ticket, and the ticket is dropped on
 change. Each writer serves all waiting tickets, which batches concurrent writes and finishes what a crash left.
 """
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from importlib.resources import files
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,6 +24,7 @@ from kg.pipeline import Pipeline
 from kg.readers import Failure
 
 BATCH = 500  # reports in one bulk load
+_SHAPING = ("model", "graph/names", "graph/projection", "graph/results", "graph/schema", "graph/statements")
 
 
 class Prepared(NamedTuple):
@@ -42,12 +45,12 @@ class Projector:
         self._reports = reports
         self._snapshots = snapshots
         self._pipeline = pipeline
-        self._version = pipeline.version
+        self.version = _version(pipeline)
         self._projection = Projection(pipeline.vocabulary, pipeline.ontology, patient_key)
 
     def prepare(self, report: Report) -> Prepared:
         case = self._pipeline.read(report.text)
-        return Prepared(report, Reading.of(case, self._version), self._projection.quads(report, case))
+        return Prepared(report, Reading.of(case, self.version), self._projection.quads(report, case))
 
     def catch_up(self, ready: Mapping[int, bytes] | None = None, *, wait: bool = True) -> list[Failure]:
         """Publishes every waiting change. `ready` has the quads of those tickets that the caller has at hand."""
@@ -72,7 +75,7 @@ class Projector:
             return self._rebuild(jobs, progress)
 
     def _rebuild(self, jobs: int | None, progress: Callable[[], None]) -> list[Failure]:
-        self._reports.queue_stale(self._version)  # their readings change before the graph does
+        self._reports.queue_stale(self.version)  # their readings change before the graph does
         last = max(self._reports.pending().values(), default=0)
         with self._snapshots.draft(empty=True) as store:
             self._load_ontology(store)
@@ -95,9 +98,9 @@ class Projector:
             ) from error
 
     def _load_ontology(self, store: Store) -> None:
-        if version_quad(self._version) not in store:
+        if version_quad(self.version) not in store:
             _remove(store, ONTOLOGY_GRAPH)
-            _load(store, [ontology_quads(self._pipeline.vocabulary, self._version)])
+            _load(store, [ontology_quads(self._pipeline.vocabulary, self.version)])
 
     def _restore(
         self, store: Store, ids: list[str], jobs: int | None, progress: Callable[[], None] = lambda: None
@@ -113,10 +116,16 @@ class Projector:
         return failures
 
     def _from_archive(self, stored: Stored) -> _Restored:
-        if case := stored.reading.case_for(self._version):
+        if case := stored.reading.case_for(self.version):
             return _Restored(self._projection.quads(stored.report, case), None)
         prepared = self.prepare(stored.report)
         return _Restored(prepared.quads, stored._replace(reading=prepared.reading))
+
+
+def _version(pipeline: Pipeline) -> str:
+    """The pipeline's version, which here also changes with the shape of a stored case or of its quads."""
+    sources = (files("kg").joinpath(f"{module}.py").read_bytes() for module in _SHAPING)
+    return hashlib.sha256(pipeline.version.encode() + b"".join(sources)).hexdigest()[:16]
 
 
 def _counted(items: Iterable[_Restored | Failure], progress: Callable[[], None]) -> Iterator[_Restored | Failure]:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 import orjson
-from kg.output import as_json
-from kg.pipeline import ENGINES, Pipeline
 
 from kg.model import Report
+from kg.output import as_json
 from kg.parallel import each_report
+from kg.pipeline import ENGINES, Pipeline
 from kg.readers import Failure, count_reports, read_reports
 from service.cli.common import (
     exit_on,

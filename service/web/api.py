@@ -5,10 +5,10 @@ from typing import Any
 
 import orjson
 from flask import Blueprint, Response, abort, request, url_for
-from kg.output import as_json
 
 from kg.archive import Access, Change
 from kg.graph.names import report_iri
+from kg.output import as_json
 from kg.readers import checked_text
 from service.web.access import require, workspace
 
