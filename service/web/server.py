@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import sys
 from collections.abc import Iterable
 
 from waitress.server import create_server
@@ -29,7 +30,8 @@ class Server:
             threads=16,  # more than there are query workers, so that slow queries leave room for the rest
             ident="PathKG",
             max_request_body_size=MAX_RECORD,
-            inbuf_overflow=MAX_RECORD + 1,  # a report is never spooled to a file outside the workspace
+            inbuf_overflow=sys.maxsize,  # neither a request nor a response is spooled to a file outside the workspace
+            outbuf_overflow=sys.maxsize,
             asyncore_use_poll=True,
         )
 
