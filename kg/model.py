@@ -18,6 +18,7 @@ class Kind(StrEnum):
     SITE = "site"
     PROCEDURE = "procedure"
     CELL = "cell"  # a population that is named, but is no observation by itself
+    TISSUE = "tissue"  # tissue that is said to be benign or normal
     PHRASE = "phrase"  # something stated that the vocabulary lacks, and whose kind is not clear
 
 

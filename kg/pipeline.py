@@ -22,6 +22,7 @@ from kg.triples import grammar
 from kg.triples.clause import Engine
 
 ENGINES: dict[str, Engine] = {"grammar": grammar.parse}
+_TABLES = ("terms", "cues", "models")
 _STAGES = ("knowledge", "text", "terms", "triples", "findings", "case")
 
 
@@ -32,24 +33,28 @@ class Pipeline:
         if engine not in ENGINES:
             raise PathKGError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
         self._terms, self._engine = tuple(terms), engine
-        self._knowledge = Knowledge(terms)
-        self._matcher = Matcher(self._knowledge.lexicon)
-        self.vocabulary, self.ontology = self._knowledge.vocabulary, self._knowledge.ontology
+        self.knowledge = Knowledge(terms)
+        self._matcher = Matcher(self.knowledge.lexicon)
+        self.vocabulary, self.ontology = self.knowledge.vocabulary, self.knowledge.ontology
 
     def extract(self, text: str) -> Extraction:
         passage = self._matcher.match(text)
-        placed = split_sections(passage, split_sentences(passage), self._knowledge.lexicon)
+        placed = split_sections(passage, split_sentences(passage), self.knowledge.lexicon)
         sentences, specimens = split_specimens(passage, placed, self.vocabulary)
-        return atomize(passage, sentences, specimens, ENGINES[self._engine], self._knowledge)
+        return atomize(passage, sentences, specimens, ENGINES[self._engine], self.knowledge)
 
     def read(self, text: str) -> Case:
-        return assemble_case(self.extract(text), self._knowledge)
+        return assemble_case(self.extract(text), self.knowledge)
 
     @cached_property
     def version(self) -> str:
         """Changes with anything that may change a finding: the stages' code, the knowledge and the engine."""
         code = [file for stage in _STAGES for file in sorted(files(f"kg.{stage}").iterdir(), key=str) if file.is_file()]
-        sources: list[Traversable] = [*code, *ontology_files(), *shipped_tables("terms"), *shipped_tables("cues")]
+        sources: list[Traversable] = [
+            *code,
+            *ontology_files(),
+            *(t for folder in _TABLES for t in shipped_tables(folder)),
+        ]
         digest = hashlib.sha256(self._engine.encode())
         for source in (*sources, *self._terms):
             digest.update(source.read_bytes())

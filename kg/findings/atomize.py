@@ -11,6 +11,7 @@ from kg.findings.reading import Reading
 from kg.findings.scope import find_stances
 from kg.findings.sizes import read_sizes
 from kg.findings.stages import read_stages
+from kg.findings.unmatched import read_unmatched
 from kg.knowledge import tags as T
 from kg.knowledge.knowledge import Knowledge
 from kg.model import Extraction, Section, Specimen, Triple
@@ -18,13 +19,18 @@ from kg.text.passage import Passage
 from kg.text.specimens import Sentence
 from kg.triples.clause import Engine
 
-_WORTH_READING = T.pattern("[TARGET SIGNAL RESULT INVADES UNIT TNM STAGE GRADE GRADED SYSTEM COMPONENT ORIGIN] | SHOWS | NO | TIMES NUMBER | AMOUNT")
+_WORTH_READING = T.pattern("[TARGET SIGNAL RESULT INVADES TNM STAGE GRADE GRADED SYSTEM COMPONENT SHOWS NO AMOUNT]")
 _STATES = T.pattern("[TARGET SIGNAL RESULT INVADES GRADED SHOWS NO]")
 _GRADES = T.pattern("[GRADE GRADED SYSTEM COMPONENT]")
 _OBSERVATION = T.pattern("OBSERVATION")
 _STAGES = T.pattern("[TNM STAGE SYSTEM] | LETTER [NUMBER LETTER]")
 _BLOCK_LIST = T.pattern("OPEN? (?:CODE|TNM) (?:[DASH COMMA AND TO]? [CODE TNM NUMBER])* [COLON DASH CLOSE]")
+_SCALE = T.pattern("RESULT [COLON OPEN]? COMPARE EQUALS? NUMBER (?![PERCENT UNIT]) | (?:PLUS EQUALS RESULT .*){2}")
+_PLACES = T.pattern("[SITE SIDE NODE PROCEDURE PIECE]")
 _NEW_KEY = T.pattern("[^COLON]* [OBSERVATION MARKER MARGIN NODE STAGE GRADE SIZE PROCEDURE] [^COLON]* COLON")
+_COUNTS_NODES = T.pattern(
+    "TOTAL [EXAMINED RESULT] | [TNM ORIGIN] [^OPEN]{0,6} OPEN NUMBER SLASH NUMBER CLOSE | COUNT MODIFIER* FEATURE"
+)
 _TOPIC_REACH = 60  # items
 
 
@@ -39,7 +45,11 @@ def atomize(
         reading.sentence = sentence
         if sentence.fresh or (reading.topic and first - reading.topic[1] > _TOPIC_REACH):
             reading.topic = None
-        if sentence.named > first or T.ORIGIN in tags[first:stop] or T.SITE in tags[first:stop]:
+        if (
+            _PLACES.search(tags, first, stop)
+            and T.LEGEND not in tags[first:stop]
+            and (sentence.section is not Section.GROSS or sentence.named > first)
+        ):
             read_places(reading)
         if not _WORTH_READING.search(tags, first, stop) or _is_boilerplate(reading):
             continue
@@ -56,7 +66,7 @@ def atomize(
 def _is_boilerplate(reading: Reading) -> bool:
     """A legend, a disclaimer or a list of cassettes."""
     tags, sentence = reading.tags, reading.sentence
-    if T.LEGEND in tags[sentence.first : sentence.stop]:
+    if T.LEGEND in tags[sentence.first : sentence.stop] or _SCALE.search(tags, sentence.first, sentence.stop):
         return True
     return sentence.section is Section.GROSS and _BLOCK_LIST.match(tags, sentence.first, sentence.stop) is not None
 
@@ -66,7 +76,13 @@ def _read_sentence(reading: Reading) -> None:
     first, stop = sentence.first, sentence.stop
     tags = reading.tags[first:stop]
     topic, about = reading.topic or ("", 0)
-    if topic and _NEW_KEY.match(tags) and topic not in tags and topic != T.STAGE and not (topic == T.NODE and T.TOTAL in tags):
+    if (
+        topic
+        and _NEW_KEY.match(tags)
+        and topic not in tags
+        and topic != T.STAGE
+        and not (topic == T.NODE and T.TOTAL in tags)
+    ):
         reading.topic, topic = None, ""
     if _STAGES.search(tags):
         read_stages(reading)
@@ -74,7 +90,7 @@ def _read_sentence(reading: Reading) -> None:
         read_grades(reading)
     if T.UNIT in tags or T.TIMES in tags:
         read_sizes(reading)
-    if T.NODE in tags or topic == T.NODE or reading.in_nodes() or T.TOTAL in tags and T.EXAMINED in tags or reading.half_count is not None and T.TOTAL in tags:
+    if T.NODE in tags or topic == T.NODE or reading.in_nodes() or _COUNTS_NODES.search(tags):
         read_nodes(reading)
         if T.NODE in tags and (T.COLON in tags or len(tags) < 5 or sentence.named > first):
             reading.topic = T.NODE, reading.tags.rfind(T.NODE, first, stop)
@@ -92,3 +108,4 @@ def _read_sentence(reading: Reading) -> None:
         read_invasion_clauses(reading)
     if _OBSERVATION.search(tags):
         read_observations(reading)
+    read_unmatched(reading)

@@ -14,28 +14,49 @@ _GRADE = T.pattern(f"""
     (?: [COLON DASH EQUALS BE OF COMMA]+ OPEN? GRADE? )?
     (?P<number> {_N} ) (?: (?:[DASH TO]|(?=[NUMBER ROMAN])) (?P<upper> [NUMBER ROMAN] ) )?
 """)
-_LEVEL = T.pattern("(?:GRADE|COMPONENT) (?:OPEN [^CLOSE]{1,9} CLOSE)? [COLON DASH BE]+ (?:QUALIFIER TO)? (QUALIFIER|ADVERB|WORD) (?![OBSERVATION])")
+_LEVEL = T.pattern(
+    "(?:GRADE|COMPONENT) (?:OPEN [^CLOSE]{1,9} CLOSE)? [COLON DASH BE]+ (?:QUALIFIER TO)? (QUALIFIER|ADVERB|WORD)"
+)
 _PATTERNS = T.pattern("(NUMBER) (?:OPEN [^CLOSE]{1,4} CLOSE)? PLUS (NUMBER) (?![UNIT PLUS])")
 _SUM = T.pattern("SYSTEM [^NUMBER]{0,6} (NUMBER)")
 _NUMERAL = re.compile(r"g?(iv|[il1]{1,3}|[1-4])(?:[il/]?(?:iv|iii))?")
-_LEVELS = {"low": "low", "intermediate": "intermediate", "high": "high", "moderate": "G2", "poor": "G3", "poorly": "G3", "well": "G1", "moderately": "G2"}
-_PRECURSOR = T.pattern("[MODIFIER CELL]{0,3} (DIAGNOSIS)")
+_LEVELS = {
+    "low": "low",
+    "intermediate": "intermediate",
+    "high": "high",
+    "moderate": "G2",
+    "poor": "G3",
+    "poorly": "G3",
+    "well": "G1",
+    "moderately": "G2",
+}
+_TWO_WORDS = re.compile(r"\w+\W+\w+")
 
 
 def read_grades(reading: Reading) -> None:
     tags, entries, sentence = reading.tags, reading.entries, reading.sentence
     first, stop = sentence.first, sentence.stop
     system = reading.passage.first_value(T.SYSTEM, first, stop)
-    if system == "Gleason" or (reading.topic and reading.topic[0] == T.SYSTEM) or reading.passage.first_value(T.COMPONENT, first, stop) in ("first", "second"):
+    if (
+        system == "Gleason"
+        or (reading.topic and reading.topic[0] == T.SYSTEM)
+        or reading.passage.first_value(T.COMPONENT, first, stop) in ("first", "second")
+    ):
         _read_gleason(reading)
     system = system if system not in ("AJCC", "Gleason") else None
     last: tuple[int, str] | None = None
     for found in _GRADE.finditer(tags, first, stop):
         value = entries[found.start()].value if found["named"] else _numbered(reading, found)
         if value and not (last and _repeats(tags, last, found.start(), value)):
-            _add(reading, found.start(), found.end(), value, system if not found["named"] or value[0] != "G" or len(entries[found.start()].words[0]) < 4 else None)
+            in_words = found["named"] and value[0] == "G" and len(entries[found.start()].words[0]) > 3
+            nuclear = "nuclear" if not system and "nuclear" in reading.words(*found.span()) else None
+            _add(reading, found.start(), found.end(), value, None if in_words else system or nuclear)
             last = found.end(), value
-    if not last and (found := _LEVEL.search(tags, first, stop)) and (value := _LEVELS.get(entries[found.start(1)].words[0], "")):
+    if (
+        not last
+        and (found := _LEVEL.search(tags, first, stop))
+        and (value := _LEVELS.get(entries[found.start(1)].words[0], ""))
+    ):
         if tags[found.start()] == T.GRADE or entries[found.start()].value == "nuclear" and value[0] != "G":
             _add(reading, found.start(), found.end(), value, system)
 
@@ -50,13 +71,17 @@ def _numbered(reading: Reading, found: re.Match[str]) -> str | None:
     first, at = found.start(), found.start("number")
     words = entries[first:at]
     kinds = {entry.value for entry in words if entry.tag in T.COMPONENT + T.SYSTEM}
-    if kinds & {"", "first", "second", "Gleason", "AJCC", "Masaoka"} or (T.SCORE in found[0] and T.GRADE not in found[0].rpartition(T.SCORE)[2]):
+    if kinds & {"", "first", "second", "Gleason", "AJCC", "Masaoka"} or (
+        T.SCORE in found[0] and T.GRADE not in found[0].rpartition(T.SCORE)[2]
+    ):
         return None
     if tags[found.end() : found.end() + 1] in (T.UNIT, T.PLUS, T.PERCENT, T.TIMES) or T.COMMA in tags[at - 1]:
         return None
     if tags[first - 1] == T.SYSTEM and entries[first - 1].value == "Gleason":
         return None
-    if found["upper"] and (tags[found.start("upper") - 1] in T.DASH + T.TO or reading.passage.gaps[found.start("upper")] == "h"):
+    if found["upper"] and (
+        tags[found.start("upper") - 1] in T.DASH + T.TO or reading.passage.gaps[found.start("upper")] == "h"
+    ):
         at = found.start("upper")
     entry = entries[at]
     numeral = _NUMERAL.fullmatch(entry.value if entry.tag == T.COUNT else reading.passage.quote(at, at + 1).lower())
@@ -70,7 +95,19 @@ def _add(reading: Reading, first: int, stop: int, value: str, system: str | None
     stance = reading.stance(first)
     if stance.assertion is not PRESENT and reading.tags[first] != T.GRADED:
         stance = reading.frame(first)
-    reading.add(Kind.GRADE, first, stop, stance, value=value, system=system)
+    reading.add(Kind.GRADE, max(first, stop - 3), stop, stance, value=value, system=system)
+
+
+def read_grade_in_name(reading: Reading, at: int) -> None:
+    """The grade that a cancer's name begins with: high-grade serous carcinoma."""
+    entry = reading.entries[at]
+    named = reading.knowledge.lexicon.entries.get("".join(entry.words[:2]))
+    if named and named.tag == T.GRADED and reading.concepts[entry.value].behavior == "malignant":
+        start = reading.passage.starts[at]
+        words = _TWO_WORDS.match(reading.passage.text, start)
+        reading.add(
+            Kind.GRADE, at, at + 1, reading.stance(at), value=named.value, within=words.span() if words else None
+        )
 
 
 def _read_gleason(reading: Reading) -> None:
@@ -78,7 +115,11 @@ def _read_gleason(reading: Reading) -> None:
     tags, entries, sentence = reading.tags, reading.entries, reading.sentence
     first, stop = sentence.first, sentence.stop
     reading.topic = T.SYSTEM, first
-    pairs = [found for found in _PATTERNS.finditer(tags, first, stop) if all(entries[found.start(n)].value in tuple("2345") for n in (1, 2))]
+    pairs = [
+        found
+        for found in _PATTERNS.finditer(tags, first, stop)
+        if all(entries[found.start(n)].value in tuple("2345") for n in (1, 2))
+    ]
     for found in pairs:
         value = f"{entries[found.start(1)].value}+{entries[found.start(2)].value}"
         reading.add(Kind.GRADE, found.start(), found.end(), reading.frame(found.start()), value=value, system="Gleason")
@@ -92,7 +133,21 @@ def _read_gleason(reading: Reading) -> None:
                 reading.first_pattern = at, entries[number].value
             elif reading.first_pattern:
                 start, pattern = reading.first_pattern
-                reading.add(Kind.GRADE, start, number + 1, reading.frame(at), value=f"{pattern}+{entries[number].value}", system="Gleason")
+                reading.add(
+                    Kind.GRADE,
+                    start,
+                    number + 1,
+                    reading.frame(at),
+                    value=f"{pattern}+{entries[number].value}",
+                    system="Gleason",
+                )
                 reading.first_pattern = None
     if (found := _SUM.search(tags, first, stop)) and entries[found.start(1)].value in ("6", "7", "8", "9", "10"):
-        reading.add(Kind.GRADE, found.start(), found.end(), reading.frame(first), value=entries[found.start(1)].value, system="Gleason")
+        reading.add(
+            Kind.GRADE,
+            found.start(),
+            found.end(),
+            reading.frame(first),
+            value=entries[found.start(1)].value,
+            system="Gleason",
+        )

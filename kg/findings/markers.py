@@ -8,21 +8,35 @@ from kg.terms.senses import completed
 from kg.text import tokens as G
 from kg.triples.clause import Clause
 
-_MARKER = T.pattern("MARKER | (?<=MARKER [COMMA AND OR SLASH]) CODE | (?<=MARKER COMMA AND) CODE | CODE (?=COMMA? [AND COMMA OR] MARKER)")
+# A marker of the vocabulary, or a code or word that stands where only a marker can
+_MARKER = T.pattern("""
+    MARKER | (?<=MARKER [COMMA AND OR SLASH]) CODE | (?<=MARKER COMMA AND) CODE | CODE (?=COMMA? [AND COMMA OR] MARKER)
+  | (?<=RESULT FOR) CODE | (?<=MARKER RESULT COMMA) [WORD CODE] (?=RESULT) | (?<=MARKER COMMA) WORD (?=[COMMA AND] MARKER)
+""")
 _ASIDE = "(?:OPEN [^OPEN CLOSE]{1,12} CLOSE)"
 _SAME = T.pattern(f"MARKER [METHOD PLAIN WORD QUALIFIER]{{0,3}} (?:[OPEN SLASH] PLAIN?)? $")
-_SIGN = T.pattern("QUALIFIER? (?: PLUS SLASH MINUS | MINUS SLASH PLUS | PLUS | MINUS ) | OPEN QUALIFIER? (?:PLUS SLASH [MINUS DASH]|PLUS+|MINUS) CLOSE | COLON (?:PLUS+|MINUS)")
-_SIGNAL_AFTER = T.pattern(f"(?:[MARKER CODE SLASH COMMA AND OR] | {_ASIDE})*? [QUALIFIER WORD CODE PLAIN METHOD NUMBER]{{0,3}} SIGNAL+ (?![FOR OF WITH] [MODIFIER THE]* MARKER)")
+_SIGN = T.pattern(
+    "QUALIFIER? (?: PLUS SLASH MINUS | MINUS SLASH PLUS | PLUS | MINUS ) | OPEN QUALIFIER? (?:PLUS SLASH [MINUS DASH]|PLUS+|MINUS) CLOSE | COLON (?:PLUS+|MINUS)"
+)
+_SIGNAL_AFTER = T.pattern(
+    f"(?:[MARKER CODE SLASH COMMA AND OR] | {_ASIDE})*? [QUALIFIER WORD CODE PLAIN METHOD NUMBER]{{0,3}} SIGNAL+ (?![FOR OF WITH] [MODIFIER THE]* MARKER)"
+)
 _SIGNAL_BEFORE = T.pattern(".* SIGNAL")
 _SIGNAL = T.pattern("SIGNAL")
 _OWN = T.pattern(f"(?:[^MARKER OPEN SEMICOLON] | OPEN [^OPEN CLOSE]* CLOSE?)*")
-_SCORE = T.pattern("(NUMBER) PLUS (?!NUMBER) | (?<=PLUS) (NUMBER) | SCORE [COLON EQUALS OF BE]* (NUMBER) (?![PERCENT SLASH]) | [COLON EQUALS DASH] (NUMBER) (?:$|[COMMA OPEN])")
+_SCORE = T.pattern(
+    "(NUMBER) PLUS (?!NUMBER) | (?<=PLUS) (NUMBER) | SCORE [COLON EQUALS OF BE]* (NUMBER) (?![PERCENT SLASH]) | [COLON EQUALS DASH] (NUMBER) (?:$|[COMMA OPEN])"
+)
 _PERCENT = T.pattern("(COMPARE)? (?:NUMBER PERCENT? [DASH TO]?)? (NUMBER) PERCENT")
-_CELLS = T.pattern("[CELL TUMOR] (?![CELL TUMOR MARKER WORD])")
-_CELLS_AFTER = T.pattern("[^MARKER]*? IN [^MARKER CELL TUMOR COMMA]{0,7} [CELL TUMOR]* ([CELL TUMOR])")
-_ATTRIBUTIVE = T.pattern("(?:[PLUS MINUS RESULT MARKER SLASH])+ [MODIFIER COMMA LETTER]{0,4} [CELL TUMOR]* ([CELL TUMOR])")
-_POPULATION = T.pattern("(?:.* (?=[FEATURE ASPECT]))")
+_CELLS_AFTER = T.pattern(
+    "[^MARKER]*? IN [^MARKER CELL TUMOR COMMA]{0,7} [CELL TUMOR]* ([CELL TUMOR] | (?<=QUALIFIER) [SITE WORD])"
+)
+_ATTRIBUTIVE = T.pattern(
+    "(?:[PLUS MINUS RESULT MARKER SLASH])+ [MODIFIER COMMA LETTER]{0,4} [CELL TUMOR]* ([CELL TUMOR])"
+)
+_SHOWN = T.pattern("[CELL FEATURE ASPECT LESION]")
 _RESULTS = T.pattern("RESULT | NUMBER PERCENT")
+_LEVELS = {"high", "low", "increased", "elevated", "variable", "brisk"}
 _HER2_SCORES = {"0": ABSENT, "1+": ABSENT, "2+": POSSIBLE, "3+": PRESENT}
 _TEST_OF_METHOD = {"molecular test": Test.MUTATION}
 
@@ -34,14 +48,19 @@ def read_markers(reading: Reading) -> None:
     open_marker = None
     last: tuple[int, Stance] | None = None
     for at in marks:
-        if _is_no_test(reading, at, last):
+        if _is_no_test(reading, at, last, marks):
             continue
         number = reading.clause_at(at)
         clause = reading.clauses[number]
         if T.CONTROL in tags[clause.subject : clause.subject_stop] or tags[at + 1 : at + 2] == T.CONTROL:
             continue
         stance = paired.get(at) or _result(reading, at, number)
-        if stance is None and last and clause.relation == clause.relation_stop and not tags[last[0] : at].strip(T.MARKER + T.SEPARATOR + T.NOT):
+        if (
+            stance is None
+            and last
+            and clause.relation == clause.relation_stop
+            and not tags[last[0] : at].strip(T.MARKER + T.SEPARATOR + T.NOT)
+        ):
             stance = last[1]._replace(assertion=OPPOSITE[last[1].assertion]) if T.NOT in tags[last[0] : at] else last[1]
         if not _add(reading, at, at, clause, stance):
             open_marker = at
@@ -60,9 +79,16 @@ def read_late_result(reading: Reading, marker: int) -> None:
     for clause, says in zip(reading.clauses, reading.said, strict=True):
         first = min(clause.subject, clause.relation)
         stance = says if says and says.relation and _is_test_result(says) and says.assertion is not UNSTATED else None
+        if stance and T.NO in tags[first : clause.relation]:
+            stance = stance._replace(assertion=ABSENT)  # "No immunoreactive cells"
         if signal := _SIGNAL.search(tags, first, clause.object_stop):
             stance = _of_signal(reading, signal.start(), clause)
-        elif stance and (T.MARGIN in tags[first : clause.object_stop] or T.NODE in tags[first : clause.object_stop] or clause.governs and tags[clause.relation_stop - 1] == T.FOR):
+        elif stance and (
+            T.MARGIN in tags[first : clause.object_stop]
+            or T.NODE in tags[first : clause.object_stop]
+            or clause.governs
+            and tags[clause.relation_stop - 1] == T.FOR
+        ):
             break
         if stance and stance.assertion is not UNSTATED:
             _add(reading, marker, first - 1, clause, stance)
@@ -70,17 +96,23 @@ def read_late_result(reading: Reading, marker: int) -> None:
             return
 
 
-def _is_no_test(reading: Reading, at: int, last: tuple[int, Stance] | None) -> bool:
+def _is_no_test(reading: Reading, at: int, last: tuple[int, Stance] | None, marks: list[int]) -> bool:
     """A class of markers, a second name for the last one, or a word in the name of a tumor."""
     tags, entries = reading.tags, reading.entries
     concept = entries[at].value
     if concept in ("biomarker", "immunomarker", "special stain", "gene"):
         return True
-    if last and concept and entries[last[0]].value == concept and at - last[0] < 7 and T.CELL not in tags[last[0] : at]:
-        return True
+    if last and concept and entries[last[0]].value == concept and T.CELL not in tags[last[0] : at]:
+        return at - last[0] < 7 or concept == "Ki-67"
+    if concept == "Ki-67" and "67" not in entries[at].words and "1" not in entries[at].words:
+        return any(entries[other].value == concept for other in marks if other > at)  # "proliferation index by Ki-67"
     if tags[at - 2 : at] == T.MARKER + T.OPEN and tags[at + 1 : at + 2] == T.CLOSE:
         return True
-    return tags[at + 1 : at + 2] == T.MARKER and reading.passage.gaps[at + 1] == G.SPACE and concept in ("cytokeratin", "keratin")
+    return (
+        tags[at + 1 : at + 2] == T.MARKER
+        and reading.passage.gaps[at + 1] == G.SPACE
+        and concept in ("cytokeratin", "keratin")
+    )
 
 
 def _is_test_result(stance: Stance) -> bool:
@@ -92,7 +124,9 @@ def _result(reading: Reading, at: int, number: int) -> Stance | None:
     tags, clause, says = reading.tags, reading.clauses[number], reading.said[number]
     own = reading.stance(at)
     if sign := _SIGN.match(tags, at + 1, reading.sentence.stop):
-        assertion = ABSENT if T.PLUS not in sign[0] else POSSIBLE if T.SLASH in sign[0] and sign[0][0] == T.MINUS else PRESENT
+        assertion = (
+            ABSENT if T.PLUS not in sign[0] else POSSIBLE if T.SLASH in sign[0] and sign[0][0] == T.MINUS else PRESENT
+        )
         if tags[sign.end() : sign.end() + 1] != T.NUMBER:
             return own._replace(assertion=assertion, cue=sign.span(), relation=None)
     if tags[at + 1 : at + 2] == T.MARKER and reading.passage.gaps[at + 1] == G.HYPHEN and T.PLUS in tags[at : at + 5]:
@@ -100,7 +134,7 @@ def _result(reading: Reading, at: int, number: int) -> Stance | None:
     in_subject = at < clause.subject_stop
     first, stop = (clause.subject, clause.subject_stop) if in_subject else (clause.object, clause.object_stop)
     signal = _SIGNAL_AFTER.match(tags, at + 1, stop) or _SIGNAL_BEFORE.match(tags, first, at)
-    if signal:
+    if signal and not _names_test(reading, signal.end() - 1, clause):
         stance = _of_signal(reading, signal.end() - 1, clause)
         if own.cue and own.cue[0] > signal.end():  # "positivity for A, without B"
             return own
@@ -111,20 +145,38 @@ def _result(reading: Reading, at: int, number: int) -> Stance | None:
         other = (clause.object, clause.object_stop) if in_subject else (clause.subject, clause.subject_stop)
         if (signal := _SIGNAL.search(tags, *other)) and (clause.governs or not in_subject):
             return _of_signal(reading, signal.start(), clause)
-        if says and says.relation and says.relation.name != "shows" and says.relation.syntax != "invades":
-            if says.relation.syntax != "shows" or says.assertion is PRESENT and T.CELL in tags[other[0] : other[1]]:
-                return says if own.assertion is not ABSENT or says.assertion is UNSTATED else own
+        if says and says.relation and says.relation.syntax == "shows" and in_subject and _SHOWN.search(tags, *other):
+            return reading.stance(_SHOWN.search(tags, *other).start())  # "CD21 shows meshworks", "PAS shows no fungi"
+        if says and says.relation and says.relation.syntax not in ("shows", "invades"):
+            if own.relation or own.assertion is not ABSENT or says.assertion is UNSTATED:
+                return own if own.relation else says
         return own if own.assertion is ABSENT else None
     if own.relation or own.assertion is ABSENT:
         return own
     return None
 
 
+def _names_test(reading: Reading, signal: int, clause: Clause) -> bool:
+    """ "FISH for HER2 amplification" and "MGMT methylation assay" say what was looked for, not what was found."""
+    if reading.stance(signal).relation:
+        return False
+    following = reading.entries[signal + 1] if signal + 1 < reading.sentence.stop else None
+    if following and (
+        following.tag == T.METHOD or following.words[0] in ("assay", "analysis", "study", "status", "test", "testing")
+    ):
+        return True
+    stretch = reading.tags[min(clause.subject, clause.relation) : signal]
+    return T.METHOD + T.FOR in stretch.replace(T.CLOSE, "") and reading.stance(signal).assertion is PRESENT
+
+
 def _of_signal(reading: Reading, at: int, clause: Clause) -> Stance:
     """The result that a run of nouns states: "no loss of expression" is a positive one."""
     tags, relations = reading.tags, reading.knowledge.ontology.relations
     first = stop = at
-    while first > reading.sentence.first and tags[first - 1] in T.SIGNAL + T.OF + T.QUALIFIER + T.WORD + T.MARKER + T.AND + T.FEATURE:
+    while (
+        first > reading.sentence.first
+        and tags[first - 1] in T.SIGNAL + T.OF + T.QUALIFIER + T.WORD + T.MARKER + T.AND + T.FEATURE
+    ):
         if tags[first - 1] == T.AND and tags[first - 2 : first + 1] != T.MARKER + T.AND + T.MARKER:
             break
         first -= 1
@@ -156,11 +208,18 @@ def _add(reading: Reading, at: int, after: int, clause: Clause, stance: Stance |
     """Record a marker with what follows item `after`. False where it has no result."""
     tags, entries, sentence = reading.tags, reading.entries, reading.sentence
     concept = entries[at].value or None
-    own = _OWN.match(tags, after + 1, sentence.stop)
-    end = own.end() if own else after + 1
+    end = _end_of_own(reading, after, concept)
     score, percent = _score(reading, after + 1, end, concept), _percent(reading, at, after + 1, end, clause)
     method = _method(reading, after + 1, end, clause)
-    if stance is None or stance.assertion is UNSTATED and stance.relation is None or stance.relation and not _is_test_result(stance) and stance.assertion is PRESENT and (score or percent is not None):
+    if (
+        stance is None
+        or stance.assertion is UNSTATED
+        and stance.relation is None
+        or stance.relation
+        and not _is_test_result(stance)
+        and stance.assertion is PRESENT
+        and (score or percent is not None)
+    ):
         assertion = _by_quantity(reading, at, end, score, percent)
         if assertion is None:
             return False
@@ -168,6 +227,8 @@ def _add(reading: Reading, at: int, after: int, clause: Clause, stance: Stance |
     elif concept == "HER2" and score in _HER2_SCORES and stance.relation and stance.relation.name == "expression":
         stance = stance._replace(assertion=_HER2_SCORES[score])
     test = stance.relation.test if stance.relation and stance.relation.test else _implied_test(reading, concept, method)
+    if test is not Test.EXPRESSION and stance.cue and entries[stance.cue[1] - 1].words == ("intact",):
+        stance = stance._replace(assertion=OPPOSITE[stance.assertion])  # an intact gene is an unchanged one
     reading.add(
         Kind.MARKER, at, at + 1, stance, concept,
         subject=_cells(reading, at, clause) if at == after else None,
@@ -178,13 +239,22 @@ def _add(reading: Reading, at: int, after: int, clause: Clause, stance: Stance |
     return stance.assertion is not UNSTATED
 
 
+def _end_of_own(reading: Reading, at: int, concept: str | None) -> int:
+    """What follows a marker is its own up to the next one that is not itself under another name."""
+    while True:
+        own = _OWN.match(reading.tags, at + 1, reading.sentence.stop)
+        at = own.end() if own else at + 1
+        if at >= reading.sentence.stop or reading.entries[at].value != concept:
+            return at
+
+
 def _by_quantity(reading: Reading, at: int, end: int, score: str | None, percent: float | None) -> Assertion | None:
     concept = reading.entries[at].value
     if score:
         return _HER2_SCORES.get(score) if concept == "HER2" else ABSENT if score == "0" else PRESENT
     if percent is not None:
         return PRESENT if percent >= 1 or (percent > 0 and concept == "Ki-67") else ABSENT
-    described = {entry.words[0] for entry in reading.entries[max(0, at - 2) : end]} & {"high", "low", "increased", "elevated"}
+    described = {entry.words[0] for entry in reading.entries[max(0, at - 2) : end]} & _LEVELS
     return PRESENT if concept == "Ki-67" and described else None
 
 
@@ -203,6 +273,8 @@ def _percent(reading: Reading, at: int, first: int, stop: int, clause: Clause) -
     found = _PERCENT.search(tags, first, stop)
     if not found and at >= clause.object:
         found = _PERCENT.search(tags, clause.subject, clause.subject_stop)
+    if not found and reading.entries[at].value == "Ki-67":
+        found = _PERCENT.search(tags, min(clause.subject, clause.relation), at)
     if not found:
         return None
     percent = float(reading.entries[found.start(2)].value)
@@ -236,21 +308,23 @@ def _cells(reading: Reading, at: int, clause: Clause) -> Subject | None:
     if found := _ATTRIBUTIVE.match(tags, at + 1, sentence.stop):
         if T.RESULT in found[0] or T.PLUS in found[0] or T.MINUS in found[0]:
             return reading.subject(found.start(1))
-    in_subject = at < clause.subject_stop
-    if in_subject and (cells := _pick(tags, clause.object, clause.object_stop)) is not None:
-        return reading.subject(cells)
-    if not in_subject and (cells := _pick(tags, clause.subject, clause.subject_stop)) is not None:
-        return reading.subject(cells)
-    if found := _CELLS_AFTER.match(tags, _end_of_list(tags, at), clause.object_stop):
-        return reading.subject(found.start(1))
-    for earlier in reversed(reading.clauses):
-        if earlier.subject < at and (cells := _pick(tags, earlier.subject, min(at, earlier.subject_stop))) is not None:
-            return reading.subject(cells)
-    if (cells := _pick(tags, sentence.first, at)) is not None:
-        return reading.subject(cells)
-    if not in_subject and (found := _POPULATION.match(tags, clause.subject, clause.subject_stop)):
-        return reading.subject(found.end())
-    return None
+    other = (clause.object, clause.object_stop) if at < clause.subject_stop else (clause.subject, clause.subject_stop)
+    found = _CELLS_AFTER.match(tags, _end_of_list(tags, at), clause.object_stop)
+    choices = [
+        reading.head(*other),
+        found.start(1) if found else None,
+        *(
+            reading.head(earlier.subject, min(at, earlier.subject_stop))
+            for earlier in reversed(reading.clauses)
+            if earlier.subject < at
+        ),
+    ]
+    cells = next((head for head in choices if head is not None), None)
+    if cells is None and T.METHOD not in tags[other[0] : other[1]]:
+        cells = reading.head(*other, any_noun=True)
+    if cells is None:
+        cells = reading.head(sentence.first, at)
+    return reading.subject(cells) if cells is not None else None
 
 
 def _end_of_list(tags: str, at: int) -> int:
@@ -259,21 +333,25 @@ def _end_of_list(tags: str, at: int) -> int:
     return at
 
 
-def _pick(tags: str, first: int, stop: int) -> int | None:
-    heads = [found.start() for found in _CELLS.finditer(tags, first, stop)]
-    return next((head for head in heads if tags[head] == T.CELL), heads[0] if heads else None)
-
-
 def _other_cells(reading: Reading, at: int, number: int) -> None:
     """A second result of the same marker: "CD3 is negative in the tumor and positive in T cells"."""
     first = reading.clauses[number]
     for clause, says in zip(reading.clauses[number + 1 :], reading.said[number + 1 :], strict=True):
         if clause.subject == first.subject and at < first.subject_stop and says and _is_test_result(says):
-            cells = _pick(reading.tags, clause.object, clause.object_stop)
+            cells = reading.head(clause.object, clause.object_stop)
             if cells is not None and T.MARKER not in reading.tags[clause.object : clause.object_stop]:
                 earlier = reading.findings[-1]
                 if earlier.subject and says.assertion is not earlier.assertion:
-                    reading.add(Kind.MARKER, at, at + 1, says, earlier.concept, subject=reading.subject(cells), method=earlier.method, test=earlier.test)
+                    reading.add(
+                        Kind.MARKER,
+                        at,
+                        at + 1,
+                        says,
+                        earlier.concept,
+                        subject=reading.subject(cells),
+                        method=earlier.method,
+                        test=earlier.test,
+                    )
 
 
 def _elided(reading: Reading, at: int, stance: Stance, test: Test) -> None:
@@ -282,11 +360,24 @@ def _elided(reading: Reading, at: int, stance: Stance, test: Test) -> None:
     finding = reading.findings[-1]
     if at > 1 and tags[at - 1] in T.AND + T.SLASH + T.OR and tags[at - 2] in T.WORD + T.QUALIFIER + T.PLAIN:
         if (entry := completed(lexicon, entries[at - 2].words, entries[at].words)) and entry.tag == T.MARKER:
-            reading.add(Kind.MARKER, at - 2, at - 1, stance, entry.value, subject=finding.subject, method=finding.method, test=test)
+            reading.add(
+                Kind.MARKER,
+                at - 2,
+                at - 1,
+                stance,
+                entry.value,
+                subject=finding.subject,
+                method=finding.method,
+                test=test,
+            )
     stem = entries[at].words[0]
-    while tags[at + 1 : at + 3] in (T.AND + T.NUMBER, T.COMMA + T.NUMBER, T.SLASH + T.NUMBER) and tags[at + 3 : at + 4] not in (T.PERCENT, T.PLUS):
+    while tags[at + 1 : at + 3] in (T.AND + T.NUMBER, T.COMMA + T.NUMBER, T.SLASH + T.NUMBER) and tags[
+        at + 3 : at + 4
+    ] not in (T.PERCENT, T.PLUS):
         at += 2
         entry = lexicon.entries.get(stem + entries[at].words[0])
         if not entry or entry.tag != T.MARKER:
             return
-        reading.add(Kind.MARKER, at, at + 1, stance, entry.value, subject=finding.subject, method=finding.method, test=test)
+        reading.add(
+            Kind.MARKER, at, at + 1, stance, entry.value, subject=finding.subject, method=finding.method, test=test
+        )

@@ -3,14 +3,19 @@
 from kg.findings.reading import Reading
 from kg.findings.scope import PLAIN
 from kg.knowledge import tags as T
-from kg.model import Kind, Origin
-from kg.text.specimens import main_site
+from kg.model import Kind, Origin, Section
+from kg.text.specimens import main_site, side_in
 
 _SOURCE = T.pattern("""
     (?P<before> SIDE? SITE+ ) ORIGIN (?![MODIFIER]* OBSERVATION)
   | ORIGIN [IN FROM OF]+ THE? (?P<after> SIDE? SITE+ )
   | ORIGIN [MODIFIER CELL]* TUMOR [COMMA AFFIRM ORIGIN]* FROM THE? [ORIGIN HISTORY PLAIN]* (?P<source> SIDE? SITE+ )
 """)
+_SIDE_KEY = T.pattern("[^COLON]{1,4} COLON? SIDE")
+_SIDED = T.pattern(
+    "SIDE [QUALIFIER EDGE]? (SITE) | (SITE) COMMA SIDE | (?:PIECE COLON | ^ | TUMOR [OF IN] THE?) (SITE)"
+)
+_NORMAL = T.pattern("QUALIFIER [QUALIFIER SITE WORD]{0,3} [SITE PIECE] (?![OBSERVATION])")
 _SITE_KEY = T.pattern("[LESION ORIGIN QUALIFIER]* (?:PLAIN|CARRIER LESION) [^COLON]{0,4} COLON")
 
 
@@ -23,19 +28,59 @@ def read_places(reading: Reading) -> None:
             _add(reading, first, sentence.named, site, None)
         if (at := tags.find(T.PROCEDURE, first, sentence.named)) >= 0:
             reading.add(Kind.PROCEDURE, at, at + 1, PLAIN, reading.entries[at].value)
-    elif (key := _SITE_KEY.match(tags, first, stop)) and any(e.words[0] in ("site", "location") for e in reading.entries[first : key.end()]):
+    elif (key := _SITE_KEY.match(tags, first, stop)) and any(
+        e.words[0] in ("site", "location") for e in reading.entries[first : key.end()]
+    ):
         if site := main_site(passage, key.end(), stop, vocabulary):
             of_tumor = T.LESION in key[0] or T.ORIGIN in key[0]
-            _add(reading, key.end(), stop, site, Origin.PRIMARY if of_tumor and passage.first_value(T.ORIGIN, first, key.end()) != "metastatic" else None)
+            _add(
+                reading,
+                key.end(),
+                stop,
+                site,
+                Origin.PRIMARY
+                if of_tumor and passage.first_value(T.ORIGIN, first, key.end()) != "metastatic"
+                else None,
+            )
+        elif (at := tags.find(T.SIDE, key.end(), stop)) >= 0 and T.LESION in key[0]:
+            reading.add(Kind.SITE, at, at + 1, PLAIN, qualifiers=(reading.entries[at].value,), origin=Origin.PRIMARY)
+    elif T.SIDE in tags[first:stop] and (side := _SIDE_KEY.match(tags, first, stop)):
+        if any(entry.words[0] in ("laterality", "side") for entry in reading.entries[first : side.end()]):
+            at = side.end() - 1
+            reading.add(Kind.SITE, at, at + 1, PLAIN, qualifiers=(reading.entries[at].value,), origin=Origin.PRIMARY)
+    if sentence.named == first and sentence.specimen is None and sentence.section is not Section.GROSS:
+        _unheaded(reading)
+    if sentence.section is Section.DIAGNOSIS and (normal := _NORMAL.search(tags, sentence.named, stop)):
+        if reading.entries[normal.start()].value == "background":
+            reading.add(Kind.TISSUE, *normal.span(), PLAIN)
     if T.ORIGIN in tags[first:stop]:
         for found in _SOURCE.finditer(tags, first, stop):
             named = found.span(found.lastgroup or 0)
             origin = passage.first_value(T.ORIGIN, *found.span())
-            if (origin == "primary" or found["source"]) and not {T.NO, T.NOT, T.PURPOSE, T.IF} & set(tags[first : found.start()]):
+            if (origin == "primary" or found["source"]) and not {T.NO, T.NOT, T.PURPOSE, T.IF} & set(
+                tags[first : found.start()]
+            ):
                 _add(reading, *named, reading.entries[named[1] - 1].value, Origin.PRIMARY)
 
 
+def _unheaded(reading: Reading) -> None:
+    """Outside any part, a procedure or an organ with its side still says where the case is from."""
+    tags, sentence = reading.tags, reading.sentence
+    if (at := tags.find(T.PROCEDURE, sentence.first, sentence.stop)) >= 0 and T.HISTORY not in tags[
+        sentence.first : at
+    ]:
+        side = reading.passage.first_value(T.SIDE, sentence.first, sentence.stop)
+        site = reading.concepts[reading.entries[at].value].site
+        reading.add(
+            Kind.PROCEDURE, at, at + 1, PLAIN, reading.entries[at].value, qualifiers=(side,) if side else (), site=site
+        )
+    if found := _SIDED.search(tags, sentence.first, sentence.stop):
+        site = reading.entries[found.start(found.lastindex or 0)].value
+        if reading.concepts[site].icdo and not (reading.findings and reading.findings[-1].concept == site):
+            _add(reading, *found.span(), site, None)
+
+
 def _add(reading: Reading, first: int, stop: int, site: str, origin: Origin | None) -> None:
-    side = reading.passage.first_value(T.SIDE, first, stop)
     at = next(at for at in range(first, stop) if reading.entries[at].value == site)
+    side = side_in(reading.passage, first, stop)
     reading.add(Kind.SITE, at, at + 1, PLAIN, site, qualifiers=(side,) if side else (), origin=origin)

@@ -10,7 +10,9 @@ from kg.triples.clause import Clause
 
 _IN_PHRASE = T.WORD + T.QUALIFIER + T.ADVERB + T.SITE + T.ORIGIN + T.EDGE + T.SIDE + T.LETTER
 _LONGEST_PHRASE = 6
-_CARRIES = T.pattern("[CELL TUMOR] (?:OPEN [^CLOSE]* CLOSE)? COMMA? [WITH SHOWS WHICH BE ADVERB INVADES]")
+_BY_TAG = T.NUMBER + T.COUNT + T.DIAGNOSIS + T.LETTER + T.ROMAN
+_HAS = T.pattern("(?:CELL|DIAGNOSIS|LESION) (?:OPEN [^CLOSE]* CLOSE)? COMMA? (?:WITH|WHICH|SHOWS|(?<=CELL)OF)")
+_NOUN = T.pattern("[CELL TUMOR FEATURE ASPECT SITE NODE WORD] (?![CELL TUMOR FEATURE ASPECT SITE NODE WORD MARKER])")
 
 
 class Reading:
@@ -31,8 +33,8 @@ class Reading:
         self.claimed: set[int] = set()  # items that a margin or a node count has taken for itself
         # What the lines above have opened and left for those below: a tag (NODE, MARGIN, MARKER, …) and its item
         self.topic: tuple[str, int] | None = None
-        self.last_size: str | None = None  # what it measured
-        self.half_count: int | None = None  # the finding that has only one of a node count's two numbers
+        self.last_size = "", -100  # what it measured, and the item after it
+        self.last_count: tuple[int, bool, int] | None = None  # its index, whether it has no number, the item after it
         self.first_pattern: tuple[int, str] | None = None  # a primary Gleason pattern that waits for its secondary
 
     def stance(self, at: int) -> Stance:
@@ -65,12 +67,38 @@ class Reading:
             first -= 1
         return first
 
+    def words(self, first: int, stop: int) -> frozenset[str]:
+        return frozenset(word for entry in self.entries[first:stop] for word in entry.words)
+
+    def known_word(self, at: int) -> str:
+        """A word as a model sees it. Only words of the lexicon show, so that a model holds no text of any report."""
+        entry = self.entries[at]
+        word = entry.words[-1]
+        return word if entry.tag not in _BY_TAG and word in self.knowledge.lexicon.words else T.NAMES[entry.tag]
+
+    def qualifiers(self, first: int, stop: int) -> tuple[str, ...]:
+        values = (entry.value for entry in self.entries[first:stop] if entry.tag == T.QUALIFIER)
+        return tuple(value for value in values if value not in ("", "lesional", "background"))
+
+    def narrowed(self, head: int, first: int, stop: int) -> str:
+        """The most specific concept that a term and the words around it name."""
+        entry = self.entries[head]
+        if first == head and stop <= head + 1:
+            return entry.value
+        others = self.words(first, head) | self.words(head + 1, stop)
+        return self.knowledge.narrower.narrow(entry.value, entry.words, others)
+
     def subject(self, head: int) -> Subject:
         """Cells or a lesion, as the carrier of another finding."""
         first, entry = self.phrase_start(head), self.entries[head]
         concept = entry.value if entry.tag in T.TUMOR + T.CELL + T.FEATURE else None
         roles = {other.value for other in self.entries[first:head]}
-        if entry.tag in T.TUMOR or "lesional" in roles or self.tags[head - 1] in T.TUMOR and head > first - 1 >= self.sentence.first:
+        if (
+            entry.tag in T.TUMOR
+            or "lesional" in roles
+            or self.tags[head - 1] in T.TUMOR
+            and head > first - 1 >= self.sentence.first
+        ):
             role: str | None = Role.LESIONAL
         elif "background" in roles or any(other.words == ("background",) for other in self.entries[first - 1 : head]):
             role = Role.BACKGROUND
@@ -78,11 +106,25 @@ class Reading:
             role = self.concepts[concept].role if concept else None
         return Subject(self.passage.starts[first], self.passage.ends[head], concept, Role(role) if role else None)
 
-    def carrier(self, before: int) -> Subject | None:
-        """The cells, or else the lesion, that the sentence has last said to have or do something."""
-        best = None
-        for found in _CARRIES.finditer(self.tags, self.sentence.first, before):
-            if best is None or self.tags[found.start()] == T.CELL or self.tags[best] != T.CELL:
+    def head(self, first: int, stop: int, *, any_noun: bool = False) -> int | None:
+        """The cells that a stretch names, or else its lesion, or else, if any will do, its first noun."""
+        heads = [found.start() for found in _NOUN.finditer(self.tags, first, stop)]
+        for wanted in T.CELL, T.TUMOR, T.FEATURE + T.ASPECT + T.SITE + T.NODE if any_noun else "":
+            for at in heads:
+                if self.tags[at] in wanted:
+                    return at
+        return None
+
+    def carrier(self, at: int) -> Subject | None:
+        """What the sentence gives the feature at an item to: its clause's subject, or cells that stand "with" it."""
+        if not self.clauses:
+            return None
+        tags, clause = self.tags, self.clauses[self.clause_at(at)]
+        best = self.head(clause.subject, min(at, clause.subject_stop)) if at >= clause.relation else None
+        if best is None and at >= clause.relation and tags[clause.subject_stop - 1] in T.FEATURE + T.ASPECT:
+            best = clause.subject_stop - 1 if T.SHOWS in tags[clause.relation : clause.relation_stop] else None
+        for found in _HAS.finditer(tags, self.sentence.first, at):
+            if best is None or (tags[found.start()] == T.CELL and (found.start() > best or tags[best] != T.CELL)):
                 best = found.start()
         return self.subject(best) if best is not None else None
 

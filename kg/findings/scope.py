@@ -38,9 +38,12 @@ OPPOSITE = {PRESENT: ABSENT, ABSENT: PRESENT, POSSIBLE: ABSENT, UNSTATED: UNSTAT
 
 _CORE = T.pattern(".* [SHOWS STAINS RESULT INVADES]")
 _CUE = T.pattern("[NO NOT HEDGE VERSUS HISTORY PURPOSE IF]")
-_STEP = T.pattern("[TARGET SIGNAL GRADED GRADE SYSTEM CODE NO NOT HEDGE VERSUS AFFIRM HISTORY PURPOSE IF IN BY OF FROM WITH COMMA OR OPEN CLOSE]")
-_SAID_OF = T.TARGET + T.SIGNAL + T.GRADED + T.GRADE + T.SYSTEM + T.CODE
+_STEP = T.pattern(
+    "[TARGET SIGNAL GRADED GRADE SYSTEM CODE WORD SITE NO NOT HEDGE VERSUS AFFIRM HISTORY PURPOSE IF IN BY OF FROM WITH COMMA OR OPEN CLOSE]"
+)
+_SAID_OF = T.TARGET + T.SIGNAL + T.GRADED + T.GRADE + T.SYSTEM + T.CODE + T.WORD + T.SITE
 _TARGET = T.pattern("[TARGET SIGNAL CODE]")
+_HEDGES = T.pattern("HEDGE [^TARGET]{0,4} $")
 _OBSERVED = T.pattern("[DIAGNOSIS FEATURE INVASION MARKER MARGIN]")
 _DENIED = T.pattern("[THEY THE ADVERB]* NO")  # "No cells express X", "None of the margins is involved"
 _ANOTHER_SPECIMEN = T.pattern("HISTORY (?:[MODIFIER THE METHOD]{0,4}? [PROCEDURE PIECE BLOCK PLAIN METHOD])")
@@ -77,8 +80,13 @@ def _is_aim(passage: Passage, clause: Clause) -> bool:
     core = clause.relation_stop - 1
     if passage.tags[core - 1 : core] == T.TO:
         return True
-    return passage.entries[core].words == ("rule", "out") and not passage.quote(core, core + 1).lower().startswith("rules") and (
-        clause.subject == clause.subject_stop or passage.tags[core - 1] not in T.ADVERB + T.METHOD + T.PLAIN + T.ASPECT + T.CARRIER + T.WORD + T.WHICH
+    return (
+        passage.entries[core].words == ("rule", "out")
+        and not passage.quote(core, core + 1).lower().startswith("rules")
+        and (
+            clause.subject == clause.subject_stop
+            or passage.tags[core - 1] not in T.ADVERB + T.METHOD + T.PLAIN + T.ASPECT + T.CARRIER + T.WORD + T.WHICH
+        )
     )
 
 
@@ -96,6 +104,9 @@ def find_stances(
         if subject not in read:
             frame = _frame(passage, clause, frame)
         says = read_relation(passage, clause, relations) if relation < relation_stop else None
+        if first == stop and said and _is_elliptical(passage, clause, says) and (last := said[-1]) and last.relation:
+            says = last._replace(assertion=OPPOSITE[last.assertion], cue=(relation, relation_stop))
+            governs, clause = False, clause._replace(governs=False)
         if says and frame is not PLAIN:
             says = says._replace(earlier=frame.earlier, relative=frame.relative)
         if subject < subject_stop:
@@ -107,15 +118,39 @@ def find_stances(
                 read[subject] = of_subject
             if says and _DENIED.match(tags, subject, subject_stop) and says.assertion is not UNSTATED:
                 says = says._replace(assertion=OPPOSITE[says.assertion], cue=(subject, subject + 1))
-            elif says and not main and (described := stances.get(subject_stop - 1)) and says.assertion is PRESENT:
+            elif (
+                says
+                and not main
+                and _is_invasion(tags, clause)
+                and (described := stances.get(subject_stop - 1))
+                and says.assertion is PRESENT
+            ):
                 says = described._replace(relation=says.relation)
         said.append(says)
         of_object = says if says and governs and not _is_invasion(tags, clause) else frame
-        if of_object.assertion is UNSTATED or (says and says.assertion is UNSTATED and T.OBSERVATION not in tags):
-            of_object = says or of_object
-        if first < stop and (of_object is not PLAIN or _CUE.search(tags, first, stop)):
+        if governs and of_object.assertion is PRESENT and _HEDGES.search(tags, subject, subject_stop):
+            of_object = of_object._replace(
+                assertion=POSSIBLE, cue=(subject, subject_stop)
+            )  # "The differential includes"
+        if says and not governs and (likewise := _likewise(passage, first, stop)):
+            _spread(passage, first, likewise, frame, frame, stances)
+            _spread(passage, likewise, stop, says, frame, stances)
+        elif first < stop and (of_object is not PLAIN or _CUE.search(tags, first, stop)):
             _spread(passage, first, stop, of_object, frame, stances)
     return stances, said
+
+
+def _is_elliptical(passage: Passage, clause: Clause, says: Stance | None) -> bool:
+    """ "… but NKX3.1 does not" denies what the clause before it says."""
+    return says is not None and says.relation is None and passage.tags[clause.relation_stop - 1] == T.NOT
+
+
+def _likewise(passage: Passage, first: int, stop: int) -> int | None:
+    """Where "as is X" begins, which has the result before it said of X too."""
+    at = passage.tags.find(T.AND, first, stop)
+    return (
+        at if at >= 0 and passage.entries[at].words[0] in ("as", "so") and len(passage.entries[at].words) == 2 else None
+    )
 
 
 def _is_invasion(tags: str, clause: Clause) -> bool:
@@ -128,10 +163,14 @@ def _frame(passage: Passage, clause: Clause, last: Stance) -> Stance:
     tags, entries = passage.tags, passage.entries
     if (at := tags.find(T.RELATIVE, first, stop)) >= 0:
         return Stance(PRESENT, (at, at + 1), relative=True)
-    if T.HISTORY in tags[first:stop]:
+    if (at := tags.find(T.HISTORY, first, stop)) >= 0:
+        if entries[at].value == "clause":
+            return Stance(PRESENT, (at, at + 1), earlier=HISTORY)
         for found in _ANOTHER_SPECIMEN.finditer(tags, first, stop):
             at, noun = found.start(), found.end() - 1
-            if entries[at].value != "specimen" or (tags[noun] == T.PLAIN and entries[noun].words[0] not in _SPECIMEN_WORDS):
+            if entries[at].value != "specimen" or (
+                tags[noun] == T.PLAIN and entries[noun].words[0] not in _SPECIMEN_WORDS
+            ):
                 continue
             following = entries[noun + 1].words[0] if noun + 1 < stop else ""
             if following not in ("site", "cavity", "scar") and _is_source(tags, at, clause):
@@ -158,10 +197,14 @@ def _of_subject(passage: Passage, clause: Clause, says: Stance | None, frame: St
         return frame
     if not clause.governs:
         return says
+    if first < stop and tags[first] == T.HEDGE and not _TARGET.search(tags, first, stop):
+        return frame._replace(assertion=POSSIBLE, cue=(first, first + 1))  # "Lymphoma remains in the differential"
     if says.relation is None:
         return says if first == stop else frame  # "… but necrosis is not"
     answers = says.relation.syntax == "result" and (
-        not _TARGET.search(tags, first, stop) or tags[clause.relation] == T.COLON and tags[clause.subject_stop - 1] in T.FEATURE + T.INVASION
+        not _TARGET.search(tags, first, stop)
+        or tags[clause.relation] == T.COLON
+        and tags[clause.subject_stop - 1] in T.FEATURE + T.INVASION
     )
     return says if answers and tags[clause.relation_stop - 1] != T.RESULT else frame
 
@@ -173,13 +216,13 @@ def _of_key(passage: Passage, clause: Clause, frame: Stance) -> Stance:
         return frame._replace(assertion=ABSENT, cue=(first, first + 1))
     if first < stop and tags[first] == T.HEDGE and not _TARGET.search(tags, first, stop):
         return frame._replace(assertion=POSSIBLE, cue=(first, first + 1))
-    if tags[clause.relation] == T.DASH and first < stop:
+    if tags[clause.relation] == T.DASH and (first < stop or T.COLON not in tags[clause.relation : first]):
         return frame
     if T.DIAGNOSIS in tags[clause.subject : clause.subject_stop] and (
         first < stop or tags[stop : stop + 1] in (T.DASH, T.BULLET)
     ):
         return frame
-    if first == stop or _OBSERVED.search(tags, first, stop):
+    if first == stop or _OBSERVED.search(tags, first, stop) or T.TNM in tags[first:stop]:
         return Stance(UNSTATED, (clause.relation, clause.relation_stop))
     return frame
 
@@ -194,12 +237,14 @@ def _spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance
         at, tag = step.start(), step[0]
         if tag in _SAID_OF:
             stances[at] = stance
-            headed = headed or tag not in T.GRADED + T.GRADE + T.SYSTEM + T.CODE
+            headed = headed or tag in T.TARGET + T.SIGNAL
         elif tag in (T.NO, T.NOT):
             if stance.assertion is not UNSTATED or headed:
                 stance, headed = stance._replace(assertion=ABSENT, cue=(at, at + 1)), False
         elif tag == T.HEDGE:
-            if not _TARGET.search(tags, at + 1, min(stop, at + 8)):
+            if tags[at + 1 : at + 2] in (T.COLON, T.BE):
+                continue
+            if not _TARGET.search(tags, at + 1, min(stop, at + 8)) and entries[at].words[-1] not in ("of", "for"):
                 _hedge_last(tags, first, at, stances)
             elif stance.assertion is not ABSENT or (headed and tags[at - 1] in T.COMMA + T.AND):
                 stance, headed = stance._replace(assertion=POSSIBLE, cue=(at, at + 1)), False

@@ -1,73 +1,80 @@
-"""Linear measurements, and what each measures."""
+"""Linear measurements. Rules find them; a small learned model says what each measures."""
+
+from collections.abc import Iterator
 
 from kg.findings.reading import Reading
-from kg.findings.scope import PLAIN
 from kg.knowledge import tags as T
 from kg.model import Kind
+from kg.text import tokens as G
 
 _SIZE = T.pattern("""
-    NUMBER (?: (?:UNIT? (?:OPEN [^CLOSE]{1,5} CLOSE)? [TIMES BY] | [DASH TO])? NUMBER )* UNIT (?:[TIMES] NUMBER UNIT?)*
-  | NUMBER TIMES NUMBER TIMES NUMBER
+    NUMBER (?: (?:UNIT? (?:OPEN [^CLOSE]{1,5} CLOSE)? [TIMES BY] | [DASH TO])? NUMBER )* UNIT (?:TIMES NUMBER UNIT?)*
+  | NUMBER [TIMES BY] NUMBER [TIMES BY] NUMBER
+  | NUMBER (?= (?:COMMA NUMBER)* AND NUMBER (?P<shared>UNIT) ) (?<![PLAIN BLOCK PART GRADE COLON] NUMBER)
+  | OPEN IN? (?P<before>UNIT) CLOSE COLON? (?P<numbers> NUMBER (?:TIMES NUMBER)*+ ) (?!UNIT)
 """)
-_UNIT_FIRST = T.pattern("OPEN IN? (UNIT) CLOSE COLON? (NUMBER (?:TIMES NUMBER)*) (?!UNIT)")
-_TO_MARGIN = T.pattern("(?:[IN SIZE QUALIFIER]{0,3} OPEN? CLOSE?) (?:DISTANCE? FROM | DISTANCE | [TO OF] [^COMMA AND NUMBER]{0,7} MARGIN | EDGE? MARGIN | COMMA EDGE+ MARGIN)")
-_DEEP = T.pattern("CLOSE? (?:IN QUALIFIER*)? DEPTH | INTO")
-_NAMED_AFTER = T.pattern("(?:IN QUALIFIER* SIZE)? CLOSE? [MODIFIER COMMA SIZE CELL]{0,8}? ([TUMOR NODE PIECE FEATURE CARRIER])")
-_NOUN = T.pattern("[TUMOR NODE PIECE FEATURE SITE MARGIN DISTANCE DEPTH INVADES INVASION PROCEDURE CARRIER]")
-_LESIONAL = {"focus", "area"}
+_NOUN = T.pattern("[TUMOR NODE PIECE FEATURE SITE MARGIN DISTANCE DEPTH INVADES INVASION CARRIER PROCEDURE]")
+_RESPECTIVELY = T.pattern("([TUMOR SITE NODE PIECE]) AND THE? MODIFIER*? ([TUMOR SITE NODE PIECE]) [SIZE BE]+ $")
+_NAMES = T.NAMES
+NO_FACT = "none"  # a threshold in a definition
 
 
 def read_sizes(reading: Reading) -> None:
     tags, entries, sentence = reading.tags, reading.entries, reading.sentence
     for found in _SIZE.finditer(tags, sentence.first, sentence.stop):
-        first, stop = found.span()
-        while first + 1 < stop and tags[first + 1] == T.NUMBER and reading.passage.gaps[first + 1] != "h":
+        first, stop = found.span("numbers") if found["numbers"] else found.span()
+        while first + 1 < stop and tags[first + 1] == T.NUMBER and reading.passage.gaps[first + 1] != G.HYPHEN:
             first += 1
-        largest, factor = 0.0, 10.0
+        unit = max(found.start("shared"), found.start("before"))
+        largest, factor = 0.0, float(entries[unit].value) if unit >= 0 else 10.0
         for entry in reversed(entries[first:stop]):
             if entry.tag == T.UNIT:
                 factor = float(entry.value)
             elif entry.tag == T.NUMBER:
                 largest = max(largest, float(entry.value) * factor)
-        _add(reading, first, stop, largest)
-    if found := _UNIT_FIRST.search(tags, sentence.first, sentence.stop):
-        first, stop = found.span(2)
-        numbers = (float(entry.value) for entry in entries[first:stop:2])
-        _add(reading, first, stop, max(numbers) * float(entries[found.start(1)].value))
+        measures = reading.knowledge.size_model(
+            _features(reading, first, stop, largest), reading.passage.span(first, stop)
+        )
+        if measures != NO_FACT:
+            reading.add(Kind.SIZE, first, stop, reading.frame(first), value=round(largest, 4), measures=measures)
+            reading.last_size = measures, stop
 
 
-def _add(reading: Reading, first: int, stop: int, millimeters: float) -> None:
-    measures = _measures(reading, first, stop)
-    reading.add(Kind.SIZE, first, stop, reading.frame(first), value=round(millimeters, 4), measures=measures)
-    reading.last_size = measures
+def _features(reading: Reading, first: int, stop: int, millimeters: float) -> list[str]:
+    tags, sentence = reading.tags, reading.sentence
+    start, end = sentence.first, sentence.stop
+    before = [found.start() for found in _NOUN.finditer(tags, start, first)][-3:]
+    if T.RESPECTIVELY in tags[stop:end] and (pair := _RESPECTIVELY.search(tags, start, first)):
+        before = [pair.start(1)]
+    after = _NOUN.search(tags, stop, min(end, stop + 7))
+    last, last_stop = reading.last_size
+    nearest = _NAMES[tags[before[-1]]] if before else "-"
+    following = _NAMES[after[0]] if after else "-"
+    dimensions = tags.count(T.NUMBER, first, stop)
+    features = [
+        f"nouns {nearest} {following}",
+        f"noun {nearest} dimensions {dimensions}",
+        f"after {following} by {_NAMES[tags[stop]] if stop < end else '-'}",
+        f"two {nearest} {_NAMES[tags[before[-2]]] if before[1:] else '-'}",
+        f"size {len(bin(int(millimeters)))}",
+        f"section {sentence.section} {nearest}",
+        f"topic {_NAMES[reading.topic[0]] if reading.topic else '-'} {nearest}",
+        f"last {last} {'near' if first - last_stop < 9 and not (before and before[-1] >= last_stop) else 'far'}",
+    ]
+    if after:
+        features.append(f"then {reading.known_word(after.start())}")
+    if before:
+        features.append(f"of {reading.known_word(before[-1])}")
+        features += [f"has {_NAMES[tags[at]]}" for at in before]
+    elif earlier := [found.start() for found in _NOUN.finditer(tags, max(0, start - 20), start)]:
+        features.append(f"above {_NAMES[tags[earlier[-1]]]}")
+    features += _words("before", reading, max(start, first - 7), first)
+    features += _words("next to", reading, max(start, first - 2), first)
+    features += _words("behind", reading, stop, min(end, stop + 4))
+    if T.MARGIN in tags[stop : min(end, stop + 12)]:
+        features.append(f"margin follows {dimensions}")
+    return features
 
 
-def _measures(reading: Reading, first: int, stop: int) -> str:
-    tags, entries, sentence = reading.tags, reading.entries, reading.sentence
-    before = tags[sentence.first : first]
-    if _TO_MARGIN.match(tags, stop, sentence.stop):
-        return "margin" if T.MARGIN in tags[sentence.first : sentence.stop] or T.EDGE in tags[stop : sentence.stop] else "other"
-    nouns = [found.start() for found in _NOUN.finditer(tags, sentence.first, first)]
-    if _DEEP.match(tags, stop, sentence.stop) or T.DEPTH in before[-7:]:
-        organ = [at for at in nouns[-2:] if tags[at] in T.SITE + T.PIECE]
-        invasive = any(tag in before[-9:] for tag in T.INVADES + T.INVASION) or any("invasion" in e.words for e in entries[max(sentence.first, first - 6) : first])
-        thickness = any(e.words[0] in ("thickness", "thick") for e in entries[max(sentence.first, first - 4) : stop + 3])
-        return "other" if organ and (thickness or not invasive) else "depth"
-    if named := _NAMED_AFTER.match(tags, stop, sentence.stop):
-        nouns.append(named.start(1))
-    for at in reversed(nouns):
-        tag = tags[at]
-        if tag in T.MARGIN + T.DISTANCE:
-            return "margin" if T.TIMES not in tags[first:stop] else "other"
-        if tag in T.TUMOR + T.FEATURE:
-            return "depth" if "invasion" in entries[at].words and T.SIZE not in before else "tumor"
-        if tag == T.CARRIER:
-            if entries[at].words[0] in _LESIONAL:
-                return "tumor"
-        elif tag in T.INVADES + T.INVASION:
-            return "depth"
-        elif tag != T.SITE or not (T.TUMOR[0] in before or T.TUMOR[1] in before) or tags[at + 1] in T.SIZE + T.BE:
-            return "other"
-    if reading.topic and reading.topic[0] == T.MARGIN:
-        return "margin"
-    return reading.last_size or "tumor"
+def _words(place: str, reading: Reading, first: int, stop: int) -> Iterator[str]:
+    return (f"{place} {reading.known_word(at)}" for at in range(first, stop))

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from kg.knowledge.lexicon import Lexicon
+from kg.knowledge.models import Decider, LinearModel
 from kg.knowledge.narrowing import Narrower
 from kg.knowledge.ontology import load_ontology
 from kg.knowledge.vocabulary import load_vocabulary
@@ -17,6 +18,8 @@ class Knowledge:
         self.ontology = load_ontology()
         self.lexicon = Lexicon(self.vocabulary, self.ontology)
         self.narrower = Narrower(self.vocabulary, self.lexicon)
+        self.size_model: Decider = LinearModel("sizes")
+        self.observation_model: Decider = LinearModel("observations")
         self.anchor = cache(self._anchor)
 
     def _anchor(self, kind: Kind, relation: str | None, method: str | None, concept: str | None) -> str:

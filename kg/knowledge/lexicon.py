@@ -40,6 +40,7 @@ class Lexicon:
         for key, (spelling, label) in vocabulary.spellings.items():
             self._add_term(spelling, vocabulary.concepts[label], cues.get(key), key in vocabulary.practice)
         self.prefixes.discard("a")  # "a typical" is not "atypical"
+        self.words = frozenset(word for entry in self.entries.values() for word in entry.words if word.isalpha())
 
     def _key(self, words: tuple[str, ...]) -> str:
         *prefixes, key = accumulate(words, join_keys)

@@ -8,7 +8,9 @@ from kg.knowledge.lexicon import Lexicon
 from kg.knowledge.spelling import word_keys
 from kg.knowledge.vocabulary import Vocabulary
 
-_FILLERS = frozenset({"of", "the", "type", "variant", "subtype", "with", "cell", "malignant", "invasive", "infiltrating"})
+_FILLERS = frozenset(
+    {"of", "the", "type", "variant", "subtype", "with", "cell", "malignant", "invasive", "infiltrating"}
+)
 _IN_SITU = frozenset({"situ", "noninvasive", "intraductal"})
 
 
@@ -33,26 +35,41 @@ class Narrower:
         concept = self.concepts[label]
         bag = words | {*head, *word_keys(label)}
         fillers = _FILLERS - {"malignant"} if concept.behavior != "malignant" else _FILLERS
-        in_situ = concept.behavior == "malignant" and not _IN_SITU.isdisjoint(words) and not words & {"invasive", "infiltrating"}
+        in_situ = (
+            concept.behavior == "malignant"
+            and not _IN_SITU.isdisjoint(words)
+            and not words & {"invasive", "infiltrating"}
+        )
         if in_situ:
             bag |= {"in", "situ"}
         generic = {"carcinoma"} if "carcinoma" in concept.ancestors else set()
         best, best_rank = label, (0, 0)
         for word in sorted(bag):
             for spelling, other in self._by_word.get(word, ()):
-                if not spelling - fillers <= bag | generic or not (used := len(spelling & words - _FILLERS)) and "malignant" not in spelling & words:
+                if (
+                    not spelling - fillers <= bag | generic
+                    or not (used := len(spelling & words - _FILLERS))
+                    and "malignant" not in spelling & words
+                ):
                     continue
                 found = self.concepts[other]
                 below = label in found.ancestors
                 if in_situ and found.behavior == "in situ":
                     used += 10
-                elif not below and (other in concept.ancestors or found.kind != concept.kind or not spelling >= set(head)):
+                elif not below and (
+                    other in concept.ancestors or found.kind != concept.kind or not spelling >= set(head)
+                ):
                     continue
                 if (rank := (used + below, len(found.ancestors))) > best_rank:
                     best, best_rank = other, rank
         if in_situ and self.concepts[best].behavior != "in situ" and generic:
             return "carcinoma in situ"
         return best
+
+    def exactly(self, words: frozenset[str]) -> str | None:
+        """The concept with the longest spelling that these words hold, for a phrase whose head is no term."""
+        found = [pair for word in sorted(words) for pair in self._by_word.get(word, ()) if pair[0] <= words]
+        return max(found, key=lambda pair: len(pair[0]))[1] if found else None
 
     def _invasion_of(self, site: str, words: frozenset[str]) -> str:
         """Invasion of the myometrium is myometrial invasion."""

@@ -126,6 +126,7 @@ VERB = BE + SHOWS + STAINS + INVADES + MAY + WILL
 TARGET = OBSERVATION + MARKER + MARGIN + NODE  # what a result can be said of
 
 BY_NAME: dict[str, str] = {name: tags for name, tags in globals().items() if name.isupper()}
+NAMES = {tag: name for name, tag in BY_NAME.items() if len(tag) == 1}
 
 
 def pattern(rule: str) -> re.Pattern[str]:

@@ -16,6 +16,7 @@ _FRAGMENT = re.compile(G.FRAGMENT)
 _JOINING = G.GLUED + G.HYPHEN + G.SPACE + G.WRAP + G.FALSE_STOP
 _WHOLE = T.DIAGNOSIS + T.LESION + T.FEATURE + T.NO + T.RESULT  # a line may well end after one of these
 _NOTHING = Entry("", "", ())
+_PAGE_NUMBER = T.pattern("COLON? NUMBER (?:[OF SLASH] NUMBER)?")
 
 
 class Matcher:
@@ -28,6 +29,8 @@ class Matcher:
         starts = list(map(sub, tokens.ends, tokens.lengths))
         flattened = tokens.gaps.count(G.FALSE_STOP) > 1 or (len(text) > 300 and "\n" not in text and "\r" not in text)
         ends, entries = tokens.ends, tokens.entries
+        if "page" in tokens.keys:
+            _drop_page_numbers(tokens)
         self._slide(tokens, self._join_fragments(tokens), flattened)
         entries[-1] = _NOTHING  # the tokenizer's own last token
         tags = list(map(itemgetter(0), entries))
@@ -90,7 +93,9 @@ class Matcher:
                         break
                     continue
                 key = f"{key}/{word}" if word[0].isdigit() and key[-1].isdigit() else key + word
-                if (entry := known.get(key)) and (entry.words[1:] or len(key) > 7 or gap == G.HYPHEN):
+                if (entry := known.get(key)) and (
+                    entry.words[1:] or len(key) > 7 or gap == G.HYPHEN or entry.tag == T.NOT
+                ):
                     best, best_at = entry, at  # but "B. one" is no bone, nor "test is" a testis
                 if key not in prefixes:
                     break
@@ -98,3 +103,12 @@ class Matcher:
                 done = best_at + 1
                 entries[first:done] = [best] + [_NOTHING] * (best_at - first)
                 ends[first] = ends[best_at]
+
+
+def _drop_page_numbers(tokens: Tokens) -> None:
+    """A page's number may fall in the middle of any sentence."""
+    keys, entries = tokens.keys, tokens.entries
+    for at in [at for at, key in enumerate(keys) if key == "page"]:
+        if found := _PAGE_NUMBER.match("".join(entry.tag or " " for entry in entries[at + 1 : at + 5])):
+            stop = at + 1 + found.end()
+            entries[at:stop], keys[at:stop] = [_NOTHING] * (stop - at), [""] * (stop - at)

@@ -12,17 +12,22 @@ from kg.text.passage import Passage
 # A word's key: the rules that retag it. Each is the tags that must precede it, those that must follow, and its sense.
 _RULES: dict[str, list[tuple[str, str, str, str]]] = {}
 for _keys, _before, _after, _tag, _value in [
-    ("stain label mark", "[MARKER CLOSE METHOD WHICH] ADVERB*", "[THE QUALIFIER CELL SITE ADVERB LESION CARRIER]",
+    ("stain label mark", "[MARKER CLOSE METHOD WHICH] ADVERB*", "[THE QUALIFIER CELL SITE ADVERB LESION CARRIER DIAGNOSIS]",
      T.STAINS, "highlights"),
     ("stain label mark", "[CELL TUMOR THEY NOT WHICH] ADVERB*", "ADVERB* [FOR WITH RESULT]", T.STAINS, "expresses"),
-    ("infiltrate", "[TUMOR CELL THEY WHICH ADVERB AND NOT TO]", "[THE INTO]|QUALIFIER* SITE", T.INVADES, "invades"),
-    ("infiltrating invading invasive", "", "[THE INTO TO]|QUALIFIER? SITE+ (?![MODIFIER]* [TUMOR CELL MARGIN])",
+    ("infiltrate", "[TUMOR CELL THEY WHICH ADVERB AND NOT TO]", "[THE INTO]|AND INVADES|QUALIFIER* SITE", T.INVADES, "invades"),
+    ("infiltrating invading", "", "[THE INTO TO]|[QUALIFIER SIDE]* SITE+ (?![MODIFIER]* [TUMOR CELL MARGIN])",
      T.INVADES, "invades"),
+    ("invasive", "", "[INTO TO]", T.INVADES, "invades"),
+    ("reactive", "MARKER|BE ADVERB*", "CELL|IN|$", T.RESULT, "isPositive"),
+    ("lacking", "BE ADVERB*", "$|[IN COMMA AND SEMICOLON]", T.RESULT, "isAbsent"),
+    ("lost", "[BE SHOWS CELL] ADVERB*", "[QUALIFIER THE]* [MARKER SIGNAL]", T.SHOWS, "lacks"),
+    ("reaction", "RESULT", "", T.SIGNAL, "expression"),
     ("clear", "", "[CELL FEATURE QUALIFIER WORD SITE PLAIN]|[TO OR AND] (?:QUALIFIER|WORD)", T.QUALIFIER, "clear"),
     ("present", "THE", "", T.AFFIRM, ""),
     ("excluding", "[TUMOR COMMA OPEN]", "[THE SITE]", T.PURPOSE, ""),
-    ("no", "", "NUMBER|ROMAN", T.PLAIN, ""),
-    ("no", "[COLON DASH EQUALS]", "$|[COMMA OPEN SEMICOLON CLOSE]", T.RESULT, "isAbsent"),
+    ("no", "", "NUMBER (?![NODE])|ROMAN", T.PLAIN, ""),
+    ("no", "[COLON DASH EQUALS]", "$|[COMMA OPEN SEMICOLON CLOSE]|[^COLON RESULT VERB]{1,3} COLON", T.RESULT, "isAbsent"),
     ("a", "", "[MODIFIER OBSERVATION NUMBER PIECE COUNT CARRIER HISTORY HEDGE RESULT NODE METHOD]", T.THE, ""),
     ("have has had", "", "ADVERB* NOT? ADVERB* [BE RESULT]", T.BE, ""),
 ]:  # fmt: skip
@@ -33,7 +38,7 @@ _SENSES = {
     (key,): [(T.pattern(f"(?:{before})$"), T.pattern(after), tag, value) for before, after, tag, value in rules]
     for key, rules in _RULES.items()
 }
-_MAY_CHANGE = T.pattern("[METHOD FEATURE QUALIFIER RESULT SHOWS NO LETTER DASH DIAGNOSIS MARKER]")
+_MAY_CHANGE = T.pattern("[METHOD FEATURE QUALIFIER RESULT SHOWS NO LETTER DASH DIAGNOSIS MARKER ASPECT PLAIN]")
 _BREAK = re.compile(f"[{G.PARAGRAPH}{G.TITLE_STOP}{G.TITLE_LINE}{G.STOP}{G.LINE}]")
 _REACH = 4
 

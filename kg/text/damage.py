@@ -4,11 +4,16 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 
+from spellchecker import SpellChecker
+
 # Characters that OCR takes for each other share a shape.
-_SHAPES = str.maketrans({**dict.fromkeys("l1tfj", "i"), **dict.fromkeys("0ac", "o"), "e": "o", "5": "s", "u": "v"})
+_SHAPES = str.maketrans(
+    {**dict.fromkeys("l1tfj", "i"), **dict.fromkeys("0ac", "o"), "e": "o", "5": "s", "3": "s", "u": "o"}
+)
 _MARKER_SHAPES = str.maketrans("lio", "110")
-_SHORTEST = 5  # a shorter word is too near to too many others
-_SHORTEST_FOR_ANY_SLIP = 8
+_SHORTEST = 4  # a shorter word is too near to too many others
+_SHORTEST_FOR_ANY_SLIP = 7
+_LONGEST = 40
 
 
 def _shape(word: str) -> str:
@@ -24,28 +29,39 @@ class Speller:
 
     def __init__(self, words: Iterable[str], markers: Iterable[str]) -> None:
         self.words = frozenset(words)
+        self._english = SpellChecker().word_frequency.dictionary
         self._forward = sorted(self.words)
         self._backward = sorted(word[::-1] for word in self.words)
         self._markers = {key.translate(_MARKER_SHAPES): key for key in markers if len(key) > 3}
         self._by_shape: dict[str, list[str]] = defaultdict(list)
         self._by_slip: dict[str, str | None] = {}
         for word in self._forward:
-            if len(word) >= _SHORTEST - 1:
+            if len(word) >= _SHORTEST:
                 self._by_shape[_shape(word)].append(word)
             if len(word) >= _SHORTEST_FOR_ANY_SLIP:
-                for slip in {word, *_without_one(word)}:
+                for slip in {word, word[1:], *_without_one(word)}:
                     self._by_slip[slip] = None if slip in self._by_slip else word
 
-    def mend(self, word: str) -> str | None:
+    def mend(self, word: str, as_written: str) -> str | None:
+        """An English word is never damage: "relative" is not "reactive"."""
         if not word.isalpha() and (marker := self._markers.get(word.translate(_MARKER_SHAPES))):
             return marker
-        if len(word) < _SHORTEST or len(word) > 40:
+        if not _SHORTEST <= len(word) <= _LONGEST or as_written in self._english or word in self._english:
             return None
-        allowed = 1 + len(word) // 9
+        allowed = 1 + len(word) // 8
         alike = [known for known in self._by_shape.get(_shape(word), ()) if _differences(word, known) <= allowed]
         if not alike and len(word) >= _SHORTEST_FOR_ANY_SLIP - 1:
-            alike = list({known for slip in (word, *_without_one(word)) if (known := self._by_slip.get(slip))})
+            slips = (word, word[1:], *_without_one(word)) if word[0] != "a" else (word, *_without_one(word))
+            alike = list({known for slip in slips if (known := self._by_slip.get(slip))})
         return alike[0] if len(alike) == 1 else None
+
+    def split(self, word: str) -> tuple[str, str] | None:
+        """The two known words that have run together."""
+        if 8 < len(word) <= _LONGEST and word not in self._english:
+            for cut in range(len(word) - 4, 3, -1):
+                if word[:cut] in self.words and word[cut:] in self.words:
+                    return word[:cut], word[cut:]
+        return None
 
     def is_fragment(self, piece: str) -> bool:
         """Whether a known word begins or ends with this."""

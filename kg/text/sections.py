@@ -42,7 +42,7 @@ def _mark_headings(
     passage: Passage, sentences: Iterable[tuple[int, int]], lexicon: Lexicon
 ) -> Iterator[tuple[int, int, Section | None]]:
     tags, entries, headings = passage.tags, passage.entries, lexicon.headings
-    inline = [found.start() for found in _INLINE.finditer(tags) if len(entries[found.start()].words) > 1][::-1]
+    inline = [found.start() for found in _INLINE.finditer(tags) if _stands_out(passage, found.start())][::-1]
     in_addendum = False
     for first, last in sentences:
         while first < last:
@@ -63,6 +63,17 @@ def _mark_headings(
             elif first < stop:
                 yield first, stop, None
             first = stop
+
+
+def _stands_out(passage: Passage, at: int) -> bool:
+    """Whether a heading in the middle of a line is one, and not the end of a longer key."""
+    if len(passage.entries[at].words) > 1:
+        return True
+    return (
+        passage.quote(at, at + 1).isupper()
+        and passage.tags[at - 1]
+        not in T.QUALIFIER + T.PREPOSITION + T.SITE + T.TUMOR + T.SLASH + T.AND + T.HISTORY + T.PIECE
+    )
 
 
 def _after_heading(passage: Passage, first: int, stop: int) -> int | None:

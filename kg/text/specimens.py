@@ -83,7 +83,21 @@ def _name_end(tags: str, first: int, stop: int, labelled: bool) -> int | None:
 def _specimen(passage: Passage, first: int, stop: int, label: str | None, vocabulary: Vocabulary) -> Specimen:
     procedure = passage.first_value(T.PROCEDURE, first, stop)
     site = main_site(passage, first, stop, vocabulary) or (vocabulary.concepts[procedure].site if procedure else None)
-    return Specimen(label, passage.starts[first], site, passage.first_value(T.SIDE, first, stop), procedure)
+    return Specimen(label, passage.starts[first], site, side_in(passage, first, stop), procedure)
+
+
+def side_in(passage: Passage, first: int, stop: int) -> str | None:
+    """The first side that a stretch names, as a word of its own or in a term such as "left upper lobe"."""
+    for entry in passage.entries[first:stop]:
+        if entry.tag == T.SIDE:
+            return entry.value
+        if entry.tag in T.SITE + T.PROCEDURE and (side := entry.value.partition(" ")[0]) in (
+            "left",
+            "right",
+            "bilateral",
+        ):
+            return side
+    return None
 
 
 def main_site(passage: Passage, first: int, stop: int, vocabulary: Vocabulary) -> str | None:
@@ -102,11 +116,17 @@ def main_site(passage: Passage, first: int, stop: int, vocabulary: Vocabulary) -
 def _enter(parts: dict[str, Specimen], part: Specimen) -> str:
     """Record a part, or add to what is known of it. One without a label gets "part" and its number."""
     label = part.label or next(
-        (key for key, old in parts.items() if (old.site, old.side) == (part.site, part.side) and not _differ(old, part)),
+        (
+            key
+            for key, old in parts.items()
+            if (old.site, old.side) == (part.site, part.side) and not _differ(old, part)
+        ),
         f"part{len(parts) + 1}",
     )
     old = parts.get(label, part)
-    parts[label] = Specimen(label, old.start, old.site or part.site, old.side or part.side, old.procedure or part.procedure)
+    parts[label] = Specimen(
+        label, old.start, old.site or part.site, old.side or part.side, old.procedure or part.procedure
+    )
     return label
 
 

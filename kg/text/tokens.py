@@ -38,10 +38,13 @@ _TOKEN = rf"""(?:
     (?!(?:[xX]|[cm]m(?=[xX]\d))(?:\.?\d|[xX]\d))[^\W\d_][^\W_]*+(?:[{_MARKS}]+[^\W_]*)*
   | \d++(?:\.\d++|,\d\d?(?![,\d])|(?:\ ?\.\ ?[\dO]\d?)(?=\ ?(?:[xX×]|[cCmM][mM])))? | \.\d++ | [cm]m | \S )"""
 _PIECE = re.compile(rf"{_GAP}(?:(?<=\w)[-‐‑](?=\w))?{_TOKEN}|[\s\S]+", re.VERBOSE)
-_SPLIT = re.compile(r"((?:[\s\"'`“”‘’_|~^\u00ad\u200b-\u200d\ufeff]|\.(?!\d+$)|(?<=['’])[sS]\b|\([sS]\))*[-‐‑]?)(.+)", re.S)
+_SPLIT = re.compile(
+    r"((?:[\s\"'`“”‘’_|~^\u00ad\u200b-\u200d\ufeff]|\.(?!\d+$)|(?<=['’])[sS]\b|\([sS]\))*[-‐‑]?)(.+)", re.S
+)
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 _TNM = re.compile(r"(?i:[ycrpam]{0,3}(?:[TNM](?:[0-4xoilq]|is|a)[a-d]?\d?(?:mic?)?p?)+)|[ycrpP]{0,2}[TNM]")
-_ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii": 8, "ix": 9, "xi": 11, "xii": 12}
+_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+_ROMAN = re.compile(f"(X{{0,3}})({'|'.join(_UNITS)})")
 _ADJECTIVE = re.compile(r".{2}(?:al|ar|ary|ic|ous|oid|ive|ed|ile|form|ant|ent|like|ory|ish)$")
 _CACHE_LIMIT = 200_000
 
@@ -72,9 +75,7 @@ class Tokenizer(dict[str, Word]):
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        entries = lexicon.entries
-        words = {word for entry in entries.values() for word in entry.words if word.isalpha()}
-        self.speller = Speller(words, (key for key, entry in entries.items() if entry.tag == T.MARKER))
+        self.speller = Speller(lexicon.words, (key for key, entry in lexicon.entries.items() if entry.tag == T.MARKER))
         self._tokens: dict[str, tuple[int, Entry, str, str, str]] = {}
 
     def split(self, text: str) -> Tokens:
@@ -105,14 +106,21 @@ class Tokenizer(dict[str, Word]):
             entry = None  # "ball" is not B-ALL
         task = ALONE
         if not entry and key not in self.speller.words and key not in lexicon.entries and token[0].isalpha():
-            if not _TNM.fullmatch(token) and (mended := self.speller.mend(key)):
+            if not _TNM.fullmatch(token) and (mended := self.speller.mend(key, lower)):
                 key, entry = mended, lexicon.entries.get(mended)
             elif token.isalpha() and self.speller.is_fragment(key):
                 task = FRAGMENT
+            elif parts := self.speller.split(key):
+                entry = max((lexicon.entries.get(part) for part in parts[::-1]), key=_weight)
         entry = entry or _by_shape(token, key)
         if entry.tag in T.SLASH + T.DASH:
             key = ""
         return len(token), entry, key, lower, OPENS if key in lexicon.prefixes and task == ALONE else task
+
+
+def _weight(entry: Entry | None) -> int:
+    """Of two words that have run together, the one that says more stands for both."""
+    return 0 if entry is None else 2 if entry.tag in T.TARGET + T.RESULT else 1
 
 
 def _split(piece: str) -> tuple[str, str]:
@@ -145,8 +153,8 @@ def _by_shape(token: str, key: str) -> Entry:
         tag = T.SYMBOL
     elif _TNM.fullmatch(token) and not token.islower():
         tag = T.TNM if len(token) > 1 else T.LETTER
-    elif key in _ROMAN:
-        tag, value = T.ROMAN, str(_ROMAN[key])
+    elif roman := _ROMAN.fullmatch(token.upper()):
+        tag, value = T.ROMAN, str(10 * len(roman[1]) + _UNITS.index(roman[2]))
     elif len(token) == 1:
         tag = T.LETTER
     elif any(map(str.isdigit, token)):

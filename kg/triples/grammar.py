@@ -17,9 +17,11 @@ _BEFORE_NOUN = T.pattern("(?:^|[COMMA AND OR OPEN PREPOSITION THE NO AMOUNT CLOS
 _NOUN_FOLLOWS = T.pattern("[MODIFIER METHOD THE]* [TARGET SIGNAL METHOD SITE]")
 _HEAD = T.pattern("[TARGET SIGNAL SITE CODE]")
 _SEPARATOR = T.pattern("[COMMA AND OR]")
-_LAST_SEPARATOR = T.pattern(".* (?:COMMA|AND|OR|WITH|OPEN(?![^OPEN]*CLOSE))")
+_LAST_SEPARATOR = T.pattern(".* (?:COMMA(?![^COMMA]* OR)|AND|WITH|OPEN(?![^OPEN]*CLOSE))")
 _LAST_PHRASE = T.pattern("(?:.* [COMMA AND OR FOR WITH BY TO INTO] (?=.))?")
-_MARKER_LIST = T.pattern("(?:[MARKER CODE] (?:OPEN [^CLOSE]* CLOSE)? [COMMA AND OR SLASH]+)+ [MARKER CODE] [^COMMA AND]* $")
+_MARKER_LIST = T.pattern(
+    "(?:[MARKER CODE] (?:OPEN [^CLOSE]* CLOSE)? [COMMA AND OR SLASH]+)+ [MARKER CODE] [^COMMA AND]* $"
+)
 _LISTED_BEFORE = T.pattern("(?:[MODIFIER THE]* [OBSERVATION MARGIN NODE]* [COMMA AND OR])* $")
 # Where a new clause begins, from the surest sign to the weakest; the last such place counts.
 _NEW_CLAUSE = [
@@ -27,7 +29,7 @@ _NEW_CLAUSE = [
     for sign in (
         "(?=THEY) (?<=[COMMA AND WHICH])",
         "[COMMA AND] (?=THE [^COMMA]*$|NO)",
-        "COMMA AND (?![MODIFIER]* MARKER $)|COMMA AND",
+        "COMMA AND",
         "AND (?=[MODIFIER]* [CELL TUMOR MARGIN NODE METHOD])",
         "WHICH",
         "AND",
@@ -121,15 +123,21 @@ def _divide(
         return end, subject
     if (joined := _JOINS.search(tags, first, end)) and not following.keyed:
         link = joined.start()
-        describes = tags[link] == T.WHICH or (tags[link] == T.COMMA and not following.finite and _is_verb(tags, following))
+        describes = tags[link] == T.WHICH or (
+            tags[link] == T.COMMA and not following.finite and _is_verb(tags, following)
+        )
         if describes and _HEAD.search(tags, first, link):
             while tags[link - 1] == T.COMMA:
                 link -= 1
             return link, (_last_phrase(tags, first, link), link)
-        return link, (end - 1, end) if tags[end - 1] == T.THEY and passage.entries[end - 1].words == ("there",) else subject
+        return link, (end - 1, end) if tags[end - 1] == T.THEY and passage.entries[end - 1].words == (
+            "there",
+        ) else subject
     if following.keyed:
         cut = _start_of_key(passage, first, end, group)
     elif not following.finite:
+        if _closes(passage, group, following):
+            return end, (first, end)
         if following.governs or _BEFORE_NOUN.search(tags[first:end]):
             separated = _LAST_SEPARATOR.match(tags, first, end)
             if not (separated and T.MARGIN in tags[separated.end() : end]) and group.governs:
@@ -140,6 +148,14 @@ def _divide(
         if cut is None:
             return end, subject
     return cut, (cut, end)
+
+
+def _closes(passage: Passage, group: Group, following: Group) -> bool:
+    """The last word of "there is no A or B seen" only rounds off the clause."""
+    tags = passage.tags
+    if following.core < 0 or passage.entries[following.core].value != "isPresent" or tags[following.first] == T.NOT:
+        return False
+    return group.governs and not group.keyed
 
 
 def _is_verb(tags: str, group: Group) -> bool:
@@ -159,7 +175,11 @@ def _start_of_key(passage: Passage, first: int, end: int, before: Group) -> int:
     if before.core < 0 and before.keyed and tags[end] != T.COLON and not _MARKER_LIST.match(tags, first, end):
         return _last_phrase(tags, first, end)
     separated = _SEPARATOR.search(tags, first, end) if not before.governs else _LAST_SEPARATOR.match(tags, first, end)
-    if separated and (tags[separated.end() - 1] == T.COMMA or not before.governs) and _HEAD.search(tags, separated.end(), end):
+    if (
+        separated
+        and (tags[separated.end() - 1] == T.COMMA or not before.governs)
+        and _HEAD.search(tags, separated.end(), end)
+    ):
         return separated.end()
     return first if before.keyed or not before.governs else _last_phrase(tags, first, end)
 

@@ -8,7 +8,7 @@ from kg.text.passage import Passage
 _RELATION = T.pattern("""
     (?=[COLON DASH EQUALS VERB RESULT NOT ADVERB]) (?:
       (?: (?P<key> [COLON DASH EQUALS]+ ) (?:QUALIFIER{1,2} (?=RESULT))? )?
-      (?: [BE MAY WILL NOT ADVERB] | (?<=ADVERB) [AND TO] (?=ADVERB) | (?<=BE) QUALIFIER (?=RESULT) )*+
+      (?: [BE MAY WILL NOT ADVERB] | (?<=ADVERB) [AND TO] (?=ADVERB) | (?<=BE) [QUALIFIER THE] (?=ADVERB* RESULT) )*+
       (?P<core> [SHOWS STAINS RESULT] | INVADES (?:[AND OR] ADVERB* INVADES)? )
     | [COLON DASH EQUALS]+
     | ADVERB* [BE MAY WILL] [BE MAY WILL NOT ADVERB]* )
@@ -18,6 +18,7 @@ _LINK = T.pattern("(?:ADVERB|OPEN [^CLOSE]{1,4} CLOSE)* [FOR OF WITH BY FROM TO]
 _ANSWER = T.pattern("AMOUNT | NO | $")
 _BETWEEN_NUMBERS = T.pattern("(?<=[NUMBER PERCENT CODE ROMAN]) [DASH EQUALS] [NUMBER CODE ROMAN]")
 _TARGET = T.pattern("TARGET")
+_NOUN = T.pattern("[THE MODIFIER CARRIER]* OBSERVATION")
 _SEPARATOR = T.pattern("SEPARATOR")
 _LINKS = {  # the prepositions with which a result passes on to what follows
     "isPositive": T.FOR + T.WITH + T.TO, "isNegative": T.FOR + T.WITH + T.OF + T.TO, "isEquivocal": T.FOR + T.WITH,
@@ -52,6 +53,8 @@ def find_relations(passage: Passage, first: int, stop: int) -> list[Group]:
             governs = link is not None and link[0][-1] in _LINKS.get(entries[core].value, "")
             if link and governs:
                 end = link.end()
+            elif tags[start - 1] == T.THEY and entries[core].value == "isPresent" and _NOUN.match(tags, end, stop):
+                governs = True  # "It is not observed necrosis"
         elif core >= 0:
             finite = finite or not entries[core].words[0].endswith(("ing", "ed")) or _is_past(passage, core)
         group = Group(start, end, core, keyed, finite, governs)
@@ -77,11 +80,14 @@ def _merge(passage: Passage, last: Group, group: Group, stop: int) -> Group | No
     if group.keyed and not last.keyed:
         if tags[group.first] != T.COLON and not touching or _SEPARATOR.search(tags, last.stop, group.first):
             return None
-        if group.core >= 0 and tags[group.core] == T.RESULT or _ANSWER.match(tags, group.stop, stop):
-            return None if last.finite and not touching else group  # the relation was part of the question
-        if not _TARGET.search(tags, last.stop, group.first) and (last.governs or _lists(passage, last, group, stop)):
-            return last._replace(stop=group.stop, governs=True)
-        return None
+        answered = (group.core >= 0 and tags[group.core] == T.RESULT) or _ANSWER.match(tags, group.stop, stop)
+        if not answered and not _TARGET.search(tags, last.stop, group.first):
+            if _lists(passage, last, group, stop) or (last.governs and last.stop == group.first):
+                return last._replace(stop=group.stop, governs=True)
+        in_key = touching or (
+            not last.finite and (last.governs or tags[last.stop] in T.PREPOSITION + T.OPEN + T.CLOSE + T.NODE)
+        )
+        return group if in_key and (answered or tags[group.first] == T.COLON) else None
     if touching and not group.keyed and (passage.entries[last.core].value if last.core >= 0 else "") in _LIGHT:
         if group.core >= 0 and (tags[last.core] != T.RESULT or tags[group.core] != T.RESULT or group.finite):
             return group._replace(first=last.first, keyed=last.keyed, finite=last.finite)

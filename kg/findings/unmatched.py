@@ -1,0 +1,51 @@
+"""Phrases that a sentence states and the vocabulary lacks. They are kept without a concept, for a curator."""
+
+import re
+
+from kg.findings.doubts import is_observation
+from kg.findings.reading import Reading
+from kg.knowledge import tags as T
+from kg.model import Kind, Section
+
+# A noun phrase with no known head, where a sentence puts its findings
+_PHRASE = T.pattern("""
+    (?: ^ | (?<=[SHOWS WITH NO CARRIER COMMA AND OR BE FOR AFFIRM HEDGE COLON]) ) THE?
+    (?P<phrase> [QUALIFIER ADVERB SITE WORD]{0,4} (?: WORD | (?<=QUALIFIER) SITE | (?<=BE) QUALIFIER | (?<=BE ADVERB) QUALIFIER ) )
+    (?= $ | [COMMA AND OR IN WITH OF BE RESULT OPEN SEMICOLON BUT] )
+""")
+_DISEASE = re.compile(r".{3}(?:oma|itis|osis|plasia|pathy)$")
+_FIRST = T.pattern(
+    "THE? (?P<phrase> [QUALIFIER ADVERB SITE WORD]{0,4} WORD ) (?= $ | [COMMA AND OR IN WITH OF BE RESULT OPEN])"
+)
+
+
+def read_unmatched(reading: Reading) -> None:
+    tags, sentence = reading.tags, reading.sentence
+    if sentence.section in (Section.GROSS, Section.SPECIMENS):
+        return
+    opening = _FIRST.match(tags, sentence.named, sentence.stop)
+    others = _PHRASE.finditer(tags, opening.end() if opening else sentence.named, sentence.stop)
+    for found in (opening, *others) if opening else others:
+        first, stop = found.span("phrase")
+        head = stop - 1
+        word, stance = reading.entries[head].words[-1], reading.stance(head)
+        if tags[head] == T.WORD and _DISEASE.match(word):
+            reading.add(Kind.DIAGNOSIS, first, stop, stance)
+        elif len(word) > 3 and reading.clauses and _is_stated(reading, first):
+            if is_observation(reading, first, head, stance):
+                reading.add(
+                    Kind.FEATURE,
+                    first,
+                    stop,
+                    stance,
+                    subject=reading.carrier(first),
+                    qualifiers=reading.qualifiers(first, stop),
+                )
+            elif tags[head] == T.WORD and stance.relation:
+                reading.add(Kind.PHRASE, first, stop, stance)
+
+
+def _is_stated(reading: Reading, first: int) -> bool:
+    """It is shown, seen or denied, or stands in a sentence about a lesion or cells."""
+    stretch = reading.tags[reading.sentence.first : reading.sentence.stop]
+    return first in reading.stances or any(tag in stretch for tag in T.SHOWS + T.NO + T.OBSERVATION)
