@@ -8,7 +8,22 @@ from pyoxigraph import RdfFormat, Store, parse
 from kg.graph.names import PREFIXES
 from kg.graph.projection import Projection
 from kg.graph.schema import ontology_triples
-from kg.model import Assertion, Case, Field, Finding, Kind, Origin, Report, Role, Specimen, Status, Subject, Test, Tumor
+from kg.model import (
+    Assertion,
+    Case,
+    Field,
+    Finding,
+    Kind,
+    Origin,
+    Report,
+    Role,
+    Section,
+    Specimen,
+    Status,
+    Subject,
+    Test,
+    Tumor,
+)
 from kg.pipeline import default_pipeline
 from kg.readers import read_reports
 
@@ -76,6 +91,17 @@ def test_a_negative_result_says_nothing_of_broader_terms():
     holds = graph(LYMPHOMA._replace(assertion=ABSENT))
     assert holds("?report a dpo:Report ; dpo:absent dpv:classical_Hodgkin_lymphoma")
     assert not holds("?any dpo:absent dpv:lymphoma")
+
+
+def test_a_tumor_is_found_under_its_own_name_where_that_is_narrower_than_the_words():
+    holds = graph(LYMPHOMA._replace(concept="lymphoma"), tumors=(tumor(0),))
+    assert holds("r:tumor1 dpo:present dpv:classical_Hodgkin_lymphoma, dpv:Hodgkin_lymphoma")
+
+
+def test_the_question_of_the_request_form_is_no_result():
+    holds = graph(LYMPHOMA._replace(assertion=POSSIBLE, section=Section.HISTORY))
+    assert holds("r:1 dpo:mayShow dpv:classical_Hodgkin_lymphoma")
+    assert not holds("?any dpo:possible ?term")
 
 
 def test_each_tumor_has_its_own_results_and_those_about_no_tumor():

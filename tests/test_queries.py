@@ -7,7 +7,8 @@ from rdflib import Literal, URIRef
 from kg.graph.library import shipped_queries
 from kg.graph.sparql import QueryError
 
-HODGKIN, FOLLICULAR, DUCTAL = "classical Hodgkin lymphoma", "follicular lymphoma", "invasive ductal carcinoma"
+HODGKIN, FOLLICULAR = "classical Hodgkin lymphoma", "follicular lymphoma"
+DUCTAL = "invasive ductal carcinoma of the breast"
 SIZE = REPORTS["B1"].index("2.5 cm")
 ANSWERS = {
     "b-cell-stains": [

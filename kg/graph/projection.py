@@ -38,7 +38,7 @@ class Projection:
             node = graph.node(f"tumor{number}")
             graph.say(graph.name, [(dpo("hasTumor"), node)])
             graph.say(node, _tumor_statements(tumor, graph, nodes))
-            holding = [*shared, *(case.findings[index] for index in tumor.findings)]
+            holding = [*shared, *_own(tumor, case)]
             graph.say(node, self._results(holding, tumor.fields, case, nodes))
             for index in tumor.findings:
                 if index in nodes:
@@ -115,6 +115,14 @@ def _shared(case: Case) -> list[Finding]:
         for index, finding in enumerate(case.findings)
         if finding.assertion is Assertion.HISTORY or not (index in taken or _is_background_marker(finding))
     ]
+
+
+def _own(tumor: Tumor, case: Case) -> Iterator[Finding]:
+    """The findings about a tumor. A diagnosis also counts under the tumor's name, which its site may have narrowed."""
+    for finding in (case.findings[index] for index in tumor.findings):
+        yield finding
+        if finding.kind is Kind.DIAGNOSIS and finding.assertion is Assertion.PRESENT:
+            yield finding._replace(concept=tumor.concept)
 
 
 def _is_background_marker(finding: Finding) -> bool:

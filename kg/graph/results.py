@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from kg.case.phases import stands
 from kg.graph.names import dpo, dpv, literal
 from kg.graph.statements import Statement, has_own_term
 from kg.knowledge.vocabulary import Vocabulary
@@ -47,7 +48,9 @@ def field_statements(fields: dict[str, Field], nodes: dict[int, str]) -> Iterato
 
 
 def _is_result(finding: Finding) -> bool:
-    return has_own_term(finding) and not finding.status and finding.assertion is not Assertion.UNSTATED
+    if finding.assertion is Assertion.HISTORY:
+        return has_own_term(finding) and not finding.status
+    return has_own_term(finding) and stands(finding) and finding.assertion is not Assertion.UNSTATED
 
 
 def _edge(finding: Finding) -> str:
