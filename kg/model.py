@@ -149,6 +149,8 @@ class Extraction(NamedTuple):
     specimens: tuple[Specimen, ...]
 
 
+UNCOUNTED = "uncounted"  # the qualifier of a node count whose number comes from the grammar: "the node is benign"
+
 # The fields of a tumor and of a report, in the order of an export.
 FIELDS = (
     "site", "histology", "laterality", "grade", "pt", "pn", "pm", "tumor_size_mm", "nodes_examined",

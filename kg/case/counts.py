@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kg.model import Finding, Section
+from kg.model import UNCOUNTED, Finding, Section
 
 
 class Count(NamedTuple):
@@ -14,17 +14,40 @@ class Count(NamedTuple):
 
 
 def total_nodes(counts: Sequence[tuple[int, Finding]]) -> Count | None:
-    """The greater of the parts' sum and any summary's."""
+    """The fullest of the parts' sum and any summary's."""
     parts: dict[str, dict[Section | None, list[Count]]] = defaultdict(lambda: defaultdict(list))
     summaries: dict[Section | None, list[Count]] = defaultdict(list)
     for number, finding in counts:
         positive, examined = (None if side == "?" else int(side) for side in str(finding.value).split("/"))
-        into = parts[finding.specimen] if finding.specimen else summaries
-        into[finding.section].append(Count(positive, examined, (number,)))
+        if finding.section is Section.GROSS:
+            continue
+        if UNCOUNTED in finding.qualifiers and (
+            finding.specimen is None or finding.section not in (Section.DIAGNOSIS, None)
+        ):
+            positive, examined = (
+                (None if positive else 0),
+                None,
+            )  # "a hilar node" in prose is not all that were examined
+        in_part = finding.specimen and finding.section is not Section.SYNOPTIC
+        listed = (parts[finding.specimen or ""] if in_part else summaries)[finding.section]
+        listed.append(Count(positive, examined, (number,)))
     totals = [_within(listed) for listed in summaries.values()]
     if parts:
-        totals.append(_sum([max(map(_within, sections.values()), key=_fullness) for sections in parts.values()]))
+        totals.append(_add_parts([max(map(_within, sections.values()), key=_fullness) for sections in parts.values()]))
     return max(totals, key=_fullness, default=None)
+
+
+def _add_parts(counts: list[Count]) -> Count:
+    """The last "part" may be the summary of the others."""
+    *others, last = counts
+    if len(others) > 1 and last.examined and _sum(others).examined == last.examined:
+        return last
+    whole = [count for count in counts if count.examined is not None]
+    return (
+        _sum(counts)._replace(examined=_sum(whole).examined)
+        if len(whole) > 2 * (len(counts) - len(whole)) - 1 and whole
+        else _sum(counts)
+    )
 
 
 def _fullness(count: Count) -> tuple[bool, int, bool, int]:

@@ -7,7 +7,7 @@ from kg.knowledge.vocabulary import Vocabulary
 from kg.model import Assertion, Finding, Kind, Role, Section, Specimen, Status
 
 _EARLY, _FINAL, _LATE = range(3)
-_PHASES = {Section.GROSS: _EARLY, Section.FROZEN: _EARLY, Section.SPECIMENS: _EARLY, Section.ADDENDUM: _LATE}
+_PHASES = {Section.GROSS: _EARLY, Section.FROZEN: _EARLY, Section.ADDENDUM: _LATE}
 _VERDICTS = (Kind.DIAGNOSIS, Kind.TISSUE, Kind.NODES, Kind.MARGIN, Kind.FEATURE)
 _SIDES = {"left", "right", "bilateral"}
 
@@ -114,7 +114,11 @@ class _Later:
             return True
         if not own.behavior or finding.assertion is Assertion.ABSENT:
             return False
-        found = [concept for other, concept in named if other.assertion is Assertion.PRESENT and concept.behavior]
+        found = [
+            concept
+            for other, concept in named
+            if other.assertion is Assertion.PRESENT and concept.behavior and other.specimen in (None, finding.specimen)
+        ]
         one_part = len(self.parts) < 2 or any(other.specimen == finding.specimen for other in rivals)
         return one_part and any(
             concept.behavior == own.behavior

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from kg.case.origins import Place, find_place
+from kg.case.origins import Place, find_place, is_vague
 from kg.case.phases import phase, stands
 from kg.knowledge.knowledge import Knowledge
 from kg.knowledge.vocabulary import Concept
@@ -51,6 +51,7 @@ def group_tumors(findings: Sequence[Finding], specimens: Sequence[Specimen], kno
     mentions.sort(
         key=lambda mention: (
             _has_spread(mention[1], parts, concepts),
+            is_vague(mention[2]),
             -len(mention[2].ancestors),
             mention[1].specimen is None,
         )
@@ -63,7 +64,7 @@ def group_tumors(findings: Sequence[Finding], specimens: Sequence[Specimen], kno
         fitting = [
             group
             for group in groups
-            if _is_kin(concepts[group.concept], concept, spread)
+            if _is_kin(concepts[group.concept], concept, spread, concepts)
             and not _is_apart(group, side, organ, finding.specimen, stained, spread)
         ]
         if not fitting and len(groups) < _MOST:
@@ -100,16 +101,21 @@ def _whereabouts(
     return side if tells else None, code if tells and site else None
 
 
-def _is_kin(known: Concept, other: Concept, spread: bool) -> bool:
+def _organ(site: str | None, concepts: dict[str, Concept]) -> str | None:
+    code = concepts[site].icdo if site else None
+    return code and code[:3]
+
+
+def _is_kin(known: Concept, other: Concept, spread: bool, concepts: dict[str, Concept]) -> bool:
     if other.label in known.ancestors or known.label in other.ancestors:
         return other.behavior == known.behavior or other.behavior is None
     if known.behavior != other.behavior or known.behavior is None:
         return False
     if other.icdo == known.icdo or other.label in known.related or known.label in other.related:
         return True
-    # "Prostate cancer" and "lung carcinoma" name any cancer of their organ.
-    vague = other.site is not None and (other.icdo or "")[:4] in ("8000", "8010", "8140")
-    return (vague and known.site in (None, other.site)) or (
+    same_organ = _organ(known.site, concepts) == _organ(other.site, concepts)
+    vague = is_vague(other) or (other.icdo == "8140/3" and "adenocarcinoma" in known.ancestors)
+    return (vague and (known.site is None or other.site is None or same_organ)) or (
         spread and bool(set(other.parents) & known.ancestors - {"malignant neoplasm", "carcinoma"})
     )
 
@@ -161,7 +167,7 @@ def _describe(
         group.concept = max(
             narrowest,
             key=lambda label: (
-                (concepts[label].icdo or "8000")[:4] not in ("8000", "8010"),
+                not is_vague(concepts[label]),
                 votes[label],
                 len(concepts[label].ancestors),
             ),
@@ -173,7 +179,9 @@ def _describe(
             len(primary) < len(own) and all(finding.specimen in _spread_to(own, parts, concepts) for finding in primary)
         ):
             group.origin = Origin.METASTATIC
-    group.place = find_place(findings, group.mentions, list(group.specimens), group.origin, parts, knowledge.vocabulary)
+    group.place = find_place(
+        findings, group.concept, group.mentions, list(group.specimens), group.origin, parts, knowledge
+    )
     group.site = group.place.site
     if group.site:
         group.concept = knowledge.narrower.at_site(group.concept, group.site)

@@ -6,7 +6,7 @@ from kg.findings.margins import read_listed_margins, read_margins
 from kg.findings.markers import read_late_result, read_markers
 from kg.findings.nodes import read_nodes
 from kg.findings.observations import read_observations
-from kg.findings.places import read_places
+from kg.findings.places import read_organs, read_places
 from kg.findings.reading import Reading
 from kg.findings.scope import find_stances
 from kg.findings.sizes import read_sizes
@@ -59,6 +59,7 @@ def atomize(
             triples.extend(clause.triple(passage) for clause in reading.clauses)
             reading.stances, reading.said = find_stances(passage, reading.clauses, relations)
         _read_sentence(reading)
+    read_organs(reading)
     findings = sorted(reading.findings, key=lambda finding: finding.start)
     return Extraction(tuple(triples), tuple(findings), specimens)
 

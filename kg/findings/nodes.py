@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kg.findings.reading import Reading
 from kg.findings.scope import ABSENT, PRESENT
 from kg.knowledge import tags as T
-from kg.model import Finding, Kind, Section
+from kg.model import UNCOUNTED, Finding, Kind, Section
 
 _N = "(?:COUNT COUNT? (?:OPEN NUMBER CLOSE)? | NUMBER)"
 _FRACTION = T.pattern(f"""
@@ -254,16 +254,30 @@ def _add(
     ):
         if vague and last[2] >= reading.sentence.first - 12:
             return
+        if (
+            earlier.value == _written(positive, examined)
+            and last[2] > reading.sentence.first
+            and reading.tags[first - 1] == T.OPEN
+        ):
+            return
         if merged := _merged(earlier, last[1], positive, examined, status is None):
             near = reading.passage.ends[stop - 1] - earlier.start < 60
             reading.findings[last[0]] = earlier._replace(
-                value=merged, start=earlier.start if near else start, end=reading.passage.ends[stop - 1]
+                value=merged, qualifiers=(), start=earlier.start if near else start, end=reading.passage.ends[stop - 1]
             )
             reading.last_count = last[0], False, stop
             return
     reading.last_count = len(reading.findings), vague, stop
     site = reading.entries[named].value if named is not None else None
-    reading.add(Kind.NODES, first, stop, reading.frame(first), value=_written(positive, examined), site=site)
+    reading.add(
+        Kind.NODES,
+        first,
+        stop,
+        reading.frame(first),
+        value=_written(positive, examined),
+        site=site,
+        qualifiers=(UNCOUNTED,) if vague else (),
+    )
 
 
 def _merged(earlier: Finding, vague: bool, positive: int | None, examined: int | None, tally: bool) -> str | None:

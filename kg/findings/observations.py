@@ -104,6 +104,14 @@ def _diagnosis(reading: Reading, first: int, head: int) -> int:
     ):
         in_situ = reading.knowledge.narrower.narrow(concept, entries[head].words, frozenset({"situ"}))
         reading.add(Kind.DIAGNOSIS, first - 2, first - 1, stance, in_situ)
+    elif (
+        entries[first - 2].value == "invasive"
+        and tags[first - 1] == T.AND
+        and reading.concepts[concept].behavior == "in situ"
+    ):
+        words = reading.words(first, head + 1) - {"in", "situ"} | {"invasive"}
+        invasive = reading.knowledge.narrower.narrow("carcinoma", ("carcinoma",), words)
+        reading.add(Kind.DIAGNOSIS, first - 2, first - 1, stance, invasive)
     if len(entries[head].words) > 2:
         read_grade_in_name(reading, head)
     reading.add(

@@ -1,9 +1,11 @@
 """Sites and procedures: where a specimen was taken, and where a tumor is said to lie or to come from."""
 
+from collections import Counter, defaultdict
+
 from kg.findings.reading import Reading
 from kg.findings.scope import PLAIN
 from kg.knowledge import tags as T
-from kg.model import Kind, Origin, Section
+from kg.model import Assertion, Finding, Kind, Origin, Section, Status
 from kg.text.specimens import main_site, side_in
 
 _SOURCE = T.pattern("""
@@ -16,6 +18,8 @@ _SIDED = T.pattern(
     "SIDE [QUALIFIER EDGE]? (SITE) | (SITE) COMMA SIDE | (?:PIECE COLON | ^ | TUMOR [OF IN] THE?) (SITE)"
 )
 _NORMAL = T.pattern("QUALIFIER [QUALIFIER SITE WORD]{0,3} [SITE PIECE] (?![OBSERVATION])")
+_SITE = T.pattern("SITE")
+_MOST_ORGANS = 3
 _SITE_KEY = T.pattern("[LESION ORIGIN QUALIFIER]* (?:PLAIN|CARRIER LESION) [^COLON]{0,4} COLON")
 
 
@@ -84,3 +88,32 @@ def _add(reading: Reading, first: int, stop: int, site: str, origin: Origin | No
     at = next(at for at in range(first, stop) if reading.entries[at].value == site)
     side = side_in(reading.passage, first, stop)
     reading.add(Kind.SITE, at, at + 1, PLAIN, site, qualifiers=(side,) if side else (), origin=origin)
+
+
+def read_organs(reading: Reading) -> None:
+    """The organs that the text names most. They assert nothing, but tell where a case without parts is from."""
+    mentions: dict[str, list[int]] = defaultdict(list)
+    for found in _SITE.finditer(reading.tags):
+        if code := reading.concepts[reading.entries[found.start()].value].icdo:
+            mentions[code[:3]].append(found.start())
+    for items in sorted(mentions.values(), key=len, reverse=True)[:_MOST_ORGANS]:
+        at = items[0]
+        sides = Counter(side_in(reading.passage, max(0, item - 1), item + 1) for item in items)
+        side = tuple(
+            name for name in ("left", "right") if sides[name] > 2 * (sides["left"] + sides["right"] - sides[name])
+        )
+        start, end = reading.passage.span(at, at + 1)
+        anchor = reading.knowledge.anchor(Kind.SITE, None, None, None)
+        reading.findings.append(
+            Finding(
+                Kind.SITE,
+                Assertion.UNSTATED,
+                start,
+                end,
+                reading.entries[at].value,
+                value=len(items),
+                anchor=anchor,
+                status=Status.PENDING,
+                qualifiers=side,
+            )
+        )

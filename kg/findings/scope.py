@@ -47,6 +47,7 @@ _HEDGES = T.pattern("HEDGE [^TARGET]{0,4} $")
 _OBSERVED = T.pattern("[DIAGNOSIS FEATURE INVASION MARKER MARGIN]")
 _DENIED = T.pattern("[THEY THE ADVERB]* NO")  # "No cells express X", "None of the margins is involved"
 _ANOTHER_SPECIMEN = T.pattern("HISTORY (?:[MODIFIER THE METHOD]{0,4}? [PROCEDURE PIECE BLOCK PLAIN METHOD])")
+_TITLE = T.pattern("MODIFIER* DIAGNOSIS OF THE? SIDE? SITE")
 _NOTHING = T.pattern("[ADVERB QUALIFIER]* (?:NO [^TARGET]* | NUMBER [^NUMBER UNIT SLASH DASH PLUS]*) $")
 _LIST_GOES_ON = T.pattern("(?:[^COMMA WITH]{0,8} COMMA)* [^COMMA WITH]{0,8} [OR AND] | [MODIFIER CARRIER]* TARGET")
 _NEW_ITEM = T.pattern("AND? (?:THE|WITH)")
@@ -219,7 +220,9 @@ def _of_key(passage: Passage, clause: Clause, frame: Stance) -> Stance:
     if tags[clause.relation] == T.DASH and (first < stop or T.COLON not in tags[clause.relation : first]):
         return frame
     if T.DIAGNOSIS in tags[clause.subject : clause.subject_stop] and (
-        first < stop or tags[stop : stop + 1] in (T.DASH, T.BULLET)
+        first < stop
+        or tags[stop : stop + 1] in (T.DASH, T.BULLET)
+        or _TITLE.match(tags, clause.subject, clause.subject_stop)
     ):
         return frame
     if first == stop or _OBSERVED.search(tags, first, stop) or T.TNM in tags[first:stop]:

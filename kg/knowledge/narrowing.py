@@ -26,6 +26,7 @@ class Narrower:
         for concept in self.concepts.values():
             for parent in concept.parents:
                 self._children[parent].append(concept.label)
+        self.organs = lru_cache(1 << 12)(self._organs)
         self.narrow = lru_cache(1 << 15)(self._narrow)
         self.at_site = lru_cache(1 << 12)(self._at_site)
         self.invasion_of = lru_cache(1 << 12)(self._invasion_of)
@@ -77,6 +78,12 @@ class Narrower:
         names = (frozenset(word_keys(name)) for name in (concept.label, *concept.synonyms))
         found = {self.narrow("invasion", ("invasion",), name) for name in (words, *names)}
         return max(sorted(found), key=lambda label: len(self.concepts[label].ancestors))
+
+    def _organs(self, label: str) -> frozenset[str]:
+        """The ICD-O codes of the organs in which the vocabulary knows a form of this tumor."""
+        site = self.concepts[label].site
+        code = self.concepts[site].icdo if site else None
+        return frozenset({code[:3]} if code else ()).union(*map(self.organs, self._children[label]))
 
     def _at_site(self, label: str, site: str) -> str:
         """A tumor's own form in an organ: papillary carcinoma in the thyroid is papillary thyroid carcinoma."""

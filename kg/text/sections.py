@@ -14,6 +14,15 @@ _CLOSES_HEADING = T.pattern("(?:OPEN [^CLOSE]{1,3} CLOSE)? (?:COLON+ DASH* | [DA
 _GROSS = T.pattern("(?:THE? PIECE [LETTER NUMBER]? BE)? EXAMINED [IN PLAIN]")
 _MICROSCOPIC = T.pattern("[THE METHOD QUALIFIER HEADING]* PLAIN (?:[OF FROM] [^VERB]{1,6})? SHOWS")
 _WITHIN_ADDENDUM = (Section.COMMENT, Section.STUDIES, Section.MICROSCOPIC, Section.SYNOPTIC, Section.SPECIMENS)
+_WITHIN_GROSS = {
+    ("specimen",),
+    ("description",),
+    ("summary",),
+    ("finding",),
+    ("note",),
+    ("material",),
+    ("specimen", "type"),
+}
 _LONGEST_HISTORY = 10  # sentences; past that, the next heading is taken to be lost
 
 # A sentence's first item and the one after it, its section, and whether a heading stands right before it
@@ -43,7 +52,7 @@ def _mark_headings(
 ) -> Iterator[tuple[int, int, Section | None]]:
     tags, entries, headings = passage.tags, passage.entries, lexicon.headings
     inline = [found.start() for found in _INLINE.finditer(tags) if _stands_out(passage, found.start())][::-1]
-    in_addendum = False
+    current: Section | None = None
     for first, last in sentences:
         while first < last:
             while first < last and tags[first] in _DECORATION:
@@ -53,9 +62,7 @@ def _mark_headings(
             stop = inline[-1] if inline and inline[-1] < last else last
             heading = headings.get(entries[first].words) if first < stop else None
             if heading and (content := _after_heading(passage, first, stop)):
-                if in_addendum and (heading in _WITHIN_ADDENDUM or entries[first].words == ("interpretation",)):
-                    heading = Section.ADDENDUM
-                in_addendum = heading is Section.ADDENDUM
+                heading = current = _under(current, heading, entries[first].words)
                 again = content < stop and entries[content].words in headings and _after_heading(passage, content, stop)
                 if again:
                     stop = content
@@ -65,6 +72,17 @@ def _mark_headings(
             first = stop
 
 
+def _under(current: Section | None, heading: Section, words: tuple[str, ...]) -> Section:
+    """Some headings are only keys where they stand inside another section."""
+    if current is Section.ADDENDUM and (heading in _WITHIN_ADDENDUM or words == ("interpretation",)):
+        return current
+    if current is Section.GROSS and words in _WITHIN_GROSS:
+        return current
+    if heading is Section.SPECIMENS and current in (Section.DIAGNOSIS, Section.SYNOPTIC) and len(words) == 1:
+        return Section.SYNOPTIC
+    return heading
+
+
 def _stands_out(passage: Passage, at: int) -> bool:
     """Whether a heading in the middle of a line is one, and not the end of a longer key."""
     if len(passage.entries[at].words) > 1:
@@ -72,7 +90,16 @@ def _stands_out(passage: Passage, at: int) -> bool:
     return (
         passage.quote(at, at + 1).isupper()
         and passage.tags[at - 1]
-        not in T.QUALIFIER + T.PREPOSITION + T.SITE + T.TUMOR + T.SLASH + T.AND + T.HISTORY + T.PIECE
+        not in T.QUALIFIER
+        + T.PREPOSITION
+        + T.SITE
+        + T.TUMOR
+        + T.SLASH
+        + T.AND
+        + T.HISTORY
+        + T.PIECE
+        + T.BLOCK
+        + T.PLAIN
     )
 
 

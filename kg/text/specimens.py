@@ -16,6 +16,7 @@ _LABEL = T.pattern(
 _NAME = T.pattern(
     "[^COLON VERB RESULT NO DIAGNOSIS FEATURE INVASION SIZE DEPTH GRADE UNIT TOTAL STAGE MARKER EXAMINED DISTANCE]*"
 )
+_ASIDES = (Section.COMMENT, Section.SYNOPTIC, Section.STUDIES)  # these may stand between the parts of a diagnosis
 _PLACE = T.pattern("[SITE NODE]")
 _PLACE_ALONE = T.pattern("[SIDE SITE NODE COMMA QUALIFIER EDGE LESION]+ COLON")
 
@@ -38,10 +39,14 @@ def split_specimens(
     parts: dict[str, Specimen] = {}
     current = label = None
     loose = True  # the current part has neither label nor procedure, so a bare site may follow it as the next part
-    history_over = False
+    resumed: tuple[Section | None] | None = None  # the section that has begun again without a heading
+    in_diagnosis = False
     for first, stop, section, fresh in placed:
         if fresh:
-            current, loose, history_over = None, True, False
+            resumed = None
+            aside = in_diagnosis and section in _ASIDES
+            in_diagnosis = aside or section is Section.DIAGNOSIS
+            current, loose = None, section is not Section.SYNOPTIC
         if (item := _LABEL.match(tags, first, stop)) and (item.end() < stop or not label):
             label, first = passage.quote(*item.span(1)).upper(), item.end()
             if first == stop:
@@ -51,14 +56,17 @@ def split_specimens(
             end = _name_end(tags, first, stop, bool(label))
             if end and (label or T.PROCEDURE in tags[first:end] or _PLACE_ALONE.match(tags, first, stop)):
                 part = _specimen(passage, first, end, label, vocabulary)
-                loose = not label and not part.procedure
+                loose = not label and not part.procedure and section is not Section.SYNOPTIC
                 current = _enter(parts, part)
                 named, fresh = end, True
-                history_over = history_over or (end < stop and (not loose or part.site is not None))
+                if section is Section.HISTORY and end < stop and (not loose or part.site is not None):
+                    resumed = (None,)
+                elif in_diagnosis and section in _ASIDES and label and (end < stop or part.procedure):
+                    resumed = (Section.DIAGNOSIS,)
             elif label in parts and section is not Section.DIAGNOSIS and (label or "").isalpha():
                 current = label
-        if history_over and section is Section.HISTORY:
-            section = None
+        if resumed:
+            section = resumed[0]
         label = None
         sentences.append(Sentence(first, stop, section, current, named, fresh))
     return sentences, tuple(parts.values())
@@ -103,12 +111,14 @@ def side_in(passage: Passage, first: int, stop: int) -> str | None:
 def main_site(passage: Passage, first: int, stop: int, vocabulary: Vocabulary) -> str | None:
     """The lymph nodes that a stretch names, or else its first organ, narrowed by any part of it that follows."""
     node = passage.tags.find(T.NODE, first, stop)
-    best = None
+    best, listed = None, passage.tags.find(T.AND, first, stop)
     for found in _PLACE.finditer(passage.tags, first, stop):
         site = vocabulary.concepts[passage.entries[found.start()].value]
         if node >= 0 and found[0] != T.NODE and T.AND not in passage.tags[first:node] and node - first < 6:
             continue
-        if best is None or best.label in site.ancestors or (site.icdo and not best.icdo):
+        if best is not None and found.start() > listed > 0:
+            break  # "Uterus, cervix and ovaries" is the uterus
+        if best is None or (best.label in site.ancestors and listed < 0) or (site.icdo and not best.icdo):
             best = site
     return best.label if best else None
 

@@ -37,6 +37,10 @@ _NEW_CLAUSE = [
         "(?=THE [^PREPOSITION]* $) (?<![PREPOSITION])",
     )
 ]
+# The value of one key where the next key follows it without a break
+_VALUE = T.pattern(
+    "(?:[MODIFIER CELL]* DIAGNOSIS (?:COMMA PLAIN)? | [NUMBER TIMES]+ [UNIT PERCENT]?) (?=[MODIFIER SYSTEM GRADE TARGET] .*$)(?<![NUMBER])"
+)
 _SINGULAR = {"is", "was", "has"}
 
 
@@ -172,6 +176,8 @@ def _start_of_key(passage: Passage, first: int, end: int, before: Group) -> int:
     for at in range(end - 1, first, -1):
         if passage.gaps[at] in G.WIDE + G.LINE + G.TITLE_LINE + G.TITLE_STOP + G.PARAGRAPH:
             return at
+    if before.core < 0 and before.keyed and (value := _VALUE.match(tags, first, end)):
+        return value.end()
     if before.core < 0 and before.keyed and tags[end] != T.COLON and not _MARKER_LIST.match(tags, first, end):
         return _last_phrase(tags, first, end)
     separated = _SEPARATOR.search(tags, first, end) if not before.governs else _LAST_SEPARATOR.match(tags, first, end)
