@@ -3,7 +3,7 @@
 from kg.findings.grades import read_grades
 from kg.findings.invasion import read_invasion_clauses
 from kg.findings.margins import read_listed_margins, read_margins
-from kg.findings.markers import read_late_result, read_markers
+from kg.findings.markers import read_late_result, read_markers, read_unknown_marker
 from kg.findings.nodes import read_nodes
 from kg.findings.observations import read_observations
 from kg.findings.places import read_organs, read_places
@@ -11,7 +11,7 @@ from kg.findings.reading import Reading
 from kg.findings.scope import find_stances
 from kg.findings.sizes import read_sizes
 from kg.findings.stages import read_stages
-from kg.findings.unmatched import read_unmatched
+from kg.findings.unmatched import read_traits, read_unmatched
 from kg.knowledge import tags as T
 from kg.knowledge.knowledge import Knowledge
 from kg.model import Extraction, Section, Specimen, Triple
@@ -19,13 +19,15 @@ from kg.text.passage import Passage
 from kg.text.specimens import Sentence
 from kg.triples.clause import Engine
 
-_WORTH_READING = T.pattern("[TARGET SIGNAL RESULT INVADES TNM STAGE GRADE GRADED SYSTEM COMPONENT SHOWS NO AMOUNT]")
-_STATES = T.pattern("[TARGET SIGNAL RESULT INVADES GRADED SHOWS NO]")
+_WORTH_READING = T.pattern("[TARGET SIGNAL RESULT INVADES TNM STAGE GRADE GRADED SYSTEM COMPONENT SHOWS NO AMOUNT BE]")
+_STATES = T.pattern("[HISTORY RELATIVE TARGET SIGNAL RESULT INVADES GRADED SHOWS NO] | SITE BE")
 _GRADES = T.pattern("[GRADE GRADED SYSTEM COMPONENT]")
 _OBSERVATION = T.pattern("OBSERVATION")
 _STAGES = T.pattern("[TNM STAGE SYSTEM] | LETTER [NUMBER LETTER]")
 _BLOCK_LIST = T.pattern("OPEN? (?:CODE|TNM) (?:[DASH COMMA AND TO]? [CODE TNM NUMBER])* [COLON DASH CLOSE]")
-_SCALE = T.pattern("RESULT [COLON OPEN]? COMPARE EQUALS? NUMBER (?![PERCENT UNIT]) | (?:PLUS EQUALS RESULT .*){2}")
+_SCALE = T.pattern(
+    "RESULT [COLON OPEN]? COMPARE EQUALS? NUMBER (?![PERCENT UNIT]) | (?:PLUS EQUALS RESULT .*){2} | (?:RESULT OPEN NUMBER [^CLOSE]* PLUS CLOSE COMMA MARKER ){2}"
+)
 _PLACES = T.pattern("[SITE SIDE NODE PROCEDURE PIECE]")
 _NEW_KEY = T.pattern("[^COLON]* [OBSERVATION MARKER MARGIN NODE STAGE GRADE SIZE PROCEDURE] [^COLON]* COLON")
 _COUNTS_NODES = T.pattern(
@@ -105,8 +107,12 @@ def _read_sentence(reading: Reading) -> None:
         read_markers(reading)
     elif topic == T.MARKER:
         read_late_result(reading, about)
+    elif T.RESULT in tags:
+        read_unknown_marker(reading)
     if T.INVADES in tags or T.RESULT in tags:
         read_invasion_clauses(reading)
     if _OBSERVATION.search(tags):
         read_observations(reading)
+    if T.BE in tags:
+        read_traits(reading)
     read_unmatched(reading)

@@ -3,7 +3,7 @@
 import re
 
 from kg.findings.reading import Reading
-from kg.findings.scope import PLAIN, PRESENT
+from kg.findings.scope import PRESENT, UNSTATED
 from kg.knowledge import tags as T
 from kg.model import Kind
 
@@ -54,11 +54,11 @@ def read_grades(reading: Reading) -> None:
             last = found.end(), value
     if (
         not last
-        and (found := _LEVEL.search(tags, first, stop))
-        and (value := _LEVELS.get(entries[found.start(1)].words[0], ""))
+        and (level := _LEVEL.search(tags, first, stop))
+        and (value := _LEVELS.get(entries[level.start(1)].words[0], ""))
     ):
-        if tags[found.start()] == T.GRADE or entries[found.start()].value == "nuclear" and value[0] != "G":
-            _add(reading, found.start(), found.end(), value, system)
+        if tags[level.start()] == T.GRADE or entries[level.start()].value == "nuclear" and value[0] != "G":
+            _add(reading, level.start(), level.end(), value, system)
 
 
 def _repeats(tags: str, last: tuple[int, str], at: int, value: str) -> bool:
@@ -93,7 +93,8 @@ def _numbered(reading: Reading, found: re.Match[str]) -> str | None:
 
 def _add(reading: Reading, first: int, stop: int, value: str, system: str | None) -> None:
     stance = reading.stance(first)
-    if stance.assertion is not PRESENT and reading.tags[first] != T.GRADED:
+    of_a_noun = reading.tags[first] == T.GRADED and stance.assertion is not UNSTATED
+    if stance.assertion is not PRESENT and not of_a_noun:
         stance = reading.frame(first)
     reading.add(Kind.GRADE, max(first, stop - 3), stop, stance, value=value, system=system)
 
@@ -142,12 +143,12 @@ def _read_gleason(reading: Reading) -> None:
                     system="Gleason",
                 )
                 reading.first_pattern = None
-    if (found := _SUM.search(tags, first, stop)) and entries[found.start(1)].value in ("6", "7", "8", "9", "10"):
+    if (total := _SUM.search(tags, first, stop)) and entries[total.start(1)].value in ("6", "7", "8", "9", "10"):
         reading.add(
             Kind.GRADE,
-            found.start(),
-            found.end(),
+            total.start(),
+            total.end(),
             reading.frame(first),
-            value=entries[found.start(1)].value,
+            value=entries[total.start(1)].value,
             system="Gleason",
         )

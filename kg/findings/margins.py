@@ -21,11 +21,14 @@ def read_margins(reading: Reading) -> None:
     done = -1
     for number, (clause, says) in enumerate(zip(reading.clauses, reading.said, strict=True)):
         at = tags.rfind(T.MARGIN, clause.subject, clause.subject_stop)
-        if at <= done or at < 0:
+        if at <= done or at < 0 or (says and says.relation and says.relation.syntax == "invades"):
             at = tags.find(T.MARGIN, clause.object, clause.object_stop)
             if at <= done:
                 continue
-        if (stance := _status(reading, at, number, clause, says)) and not _is_key_alone(reading, at, stance):
+        if (
+            stance := _status(reading, at, number, clause, says)
+            or (at < clause.subject_stop and _afterwards(reading, number))
+        ) and not _is_key_alone(reading, at, stance):
             _add(reading, at, clause, stance)
             done = max(at, tags.rfind(T.MARGIN, at, clause.object_stop) if at >= clause.object or says else at)
     at = tags.find(T.MARGIN, sentence.first, sentence.stop)
@@ -56,11 +59,11 @@ def read_listed_margins(reading: Reading, heading: int) -> None:
             and reading.tags[heading - 1] != T.COLON
             and T.INVADES not in tags[reading.sentence.first : reading.sentence.stop]
         ):
-            stance = _of_lesion(reading, min(clause.subject, clause.relation), clause.object_stop)
+            stance = _of_lesion(reading, clause.first, clause.object_stop)
         else:
             stance = None
         if stance:
-            first = min(clause.subject, clause.relation)
+            first = clause.first
             _record(
                 reading,
                 first,
@@ -87,7 +90,7 @@ def _status(reading: Reading, at: int, number: int, clause: Clause, says: Stance
     if not in_subject and says and says.relation and says.relation.syntax == "invades":
         return None if _APART.search(tags, first, at) else says
     if _AT.search(tags, first, at) or (not in_subject and tags[first - 1] == T.TO):
-        if _APART.search(tags, min(clause.subject, clause.relation), at):
+        if _APART.search(tags, clause.first, at):
             return None
         if lesion := _of_lesion(reading, first, at):
             return lesion
@@ -119,14 +122,31 @@ def _status(reading: Reading, at: int, number: int, clause: Clause, says: Stance
 
 
 def _of_lesion(reading: Reading, first: int, stop: int) -> Stance | None:
-    """What is said of the first tumor that a stretch names."""
+    """What is said of the first tumor that a stretch names. A benign one in a margin's tissue doesn't involve it."""
+    vocabulary = reading.knowledge.vocabulary
     for found in _LESION.finditer(reading.tags, first, stop):
-        entry = reading.entries[found.start()]
-        if entry.tag != T.INVASION and (
-            "neoplasm" in (ancestors := reading.concepts[entry.value].ancestors) or "neoplastic cell" in ancestors
+        label, stance = reading.entries[found.start()].value, reading.stance(found.start())
+        if vocabulary.is_a(label, "neoplastic cell") or (
+            vocabulary.is_a(label, "neoplasm")
+            and (vocabulary.concepts[label].behavior != "benign" or stance.assertion is ABSENT)
         ):
-            stance = reading.stance(found.start())
             return stance if stance.assertion is not UNSTATED else None
+    return None
+
+
+def _afterwards(reading: Reading, number: int) -> Stance | None:
+    """A status that a later clause without a subject of its own gives: "… shows inflammation but no tumor"."""
+    subject = reading.clauses[number].subject
+    for clause, says in zip(reading.clauses[number + 1 :], reading.said[number + 1 :], strict=True):
+        if (
+            clause.subject not in (subject, clause.subject_stop)
+            or T.MARGIN in reading.tags[clause.object : clause.object_stop]
+        ):
+            break
+        if says and says.relation and says.relation.name in _STATUSES:
+            return says
+        if stance := _of_lesion(reading, clause.object, clause.object_stop):
+            return stance
     return None
 
 
@@ -165,9 +185,7 @@ def _record(reading: Reading, first: int, stop: int, clause: Clause, stance: Sta
             of_tumor = tags[at] != T.DIAGNOSIS or reading.concepts[reading.entries[at].value].behavior
             if of_tumor and (reading.stance(at).assertion is not PRESENT or tags[at] != T.DIAGNOSIS):
                 reading.claimed.add(at)
-    if lesion is None and any(
-        entry.value == "in situ" for entry in reading.entries[min(clause.subject, clause.relation) : clause.object_stop]
-    ):
+    if lesion is None and any(entry.value == "in situ" for entry in reading.entries[clause.first : clause.object_stop]):
         lesion = "in situ neoplasm"
     reading.claimed.add(clause.relation)
     reading.add(Kind.MARGIN, first, stop, stance, lesion, qualifiers=names)

@@ -2,7 +2,8 @@
 
 from kg.findings.doubts import is_observation
 from kg.findings.grades import read_grade_in_name
-from kg.findings.invasion import read_invasion_noun
+from kg.findings.invasion import invasion_of, read_invasion_noun
+from kg.findings.marker_results import is_test_result
 from kg.findings.reading import Reading
 from kg.findings.scope import ABSENT, PRESENT, Stance
 from kg.knowledge import tags as T
@@ -14,7 +15,7 @@ from kg.text.specimens import side_in
 _HEAD = T.pattern("OBSERVATION")
 _MODIFIES = T.pattern("""
     [CELL LESION] [QUALIFIER WORD]? [OBSERVATION MARGIN MARKER] | [FEATURE CELL] [QUALIFIER WORD SITE]{0,2} DIAGNOSIS
-  | [DIAGNOSIS FEATURE] [CELL SIZE GRADE STAGE DEPTH LEGEND] | FEATURE [FEATURE LESION] | ASPECT OBSERVATION
+  | [DIAGNOSIS FEATURE] (?:CELL | [SIZE GRADE STAGE DEPTH] COLON) | FEATURE [FEATURE LESION] | ASPECT OBSERVATION
 """)
 # What may follow a diagnosis and narrow it: ", papillary type", " of the lung"
 _TAIL = T.pattern("""
@@ -29,6 +30,7 @@ _BEFORE_HEAD = T.pattern("""
     (?: [QUALIFIER WORD SITE CELL FEATURE GRADED ADVERB LETTER ORIGIN SLASH LESION PLAIN]
       | (?<=QUALIFIER) COMMA (?=[QUALIFIER GRADED]) )* $
 """)
+_TEST_FOR = T.pattern("(?:METHOD|MARKER) FOR (?:[MARKER FEATURE] [COMMA AND OR]+)* $")
 _NO_START = T.GRADED + T.SLASH + T.PLAIN + T.COMMA
 _LONGEST = 8  # modifiers
 
@@ -81,6 +83,14 @@ def _span_start(reading: Reading, first: int, head: int) -> int:
     return max(first, reading.tags.rfind(T.GRADED, first, head) + 1)
 
 
+def _span_stop(reading: Reading, head: int, stop: int) -> int:
+    grade = reading.tags.find(T.GRADED, head, stop)
+    stop = min(stop, head + 5) if grade < 0 else grade
+    while stop > head + 1 and reading.tags[stop - 1] in T.COMMA + T.OPEN + T.OF + T.THE + T.DASH:
+        stop -= 1
+    return stop
+
+
 def _diagnosis(reading: Reading, first: int, head: int) -> int:
     """Returns where its phrase ends."""
     tags, entries, sentence = reading.tags, reading.entries, reading.sentence
@@ -88,7 +98,7 @@ def _diagnosis(reading: Reading, first: int, head: int) -> int:
     end = tail.end() if tail else head + 1
     concept, last = reading.narrowed(head, first, head), head + 1
     if tail and (narrowed := reading.narrowed(head, first, end)) != concept:
-        concept, last = narrowed, min(end, head + 5)
+        concept, last = narrowed, end
     site = reading.passage.first_value(T.SITE, first, end)
     origin = reading.passage.first_value(T.ORIGIN, max(sentence.first, first - 1), head)
     if not origin and (after := _ORIGIN_AFTER.match(tags, end, sentence.stop)):
@@ -115,7 +125,7 @@ def _diagnosis(reading: Reading, first: int, head: int) -> int:
     if len(entries[head].words) > 2:
         read_grade_in_name(reading, head)
     reading.add(
-        Kind.DIAGNOSIS, _span_start(reading, first, head), last, stance, concept,
+        Kind.DIAGNOSIS, _span_start(reading, first, head), _span_stop(reading, head, last), stance, concept,
         qualifiers=reading.qualifiers(first, head) + ((side,) if side else ()), site=site, origin=Origin(origin) if origin else None,
     )  # fmt: skip
     return end if last > head + 1 else head + 1
@@ -159,6 +169,10 @@ def _feature(reading: Reading, first: int, head: int) -> None:
         else reading.knowledge.narrower.exactly(reading.words(first, head + 1))
     )
     kind = Kind.DIAGNOSIS if concept and reading.concepts[concept].kind == "diagnosis" else Kind.FEATURE
+    if concept and _is_tested_for(reading, first, head, concept):
+        method = reading.passage.first_value(T.METHOD, reading.sentence.first, first)
+        reading.add(Kind.MARKER, head, head + 1, stance, concept, method=method if method != "test method" else None)
+        return
     if not is_observation(reading, first, head, stance):
         if (
             entry.tag == T.ASPECT
@@ -176,12 +190,26 @@ def _feature(reading: Reading, first: int, head: int) -> None:
     )  # fmt: skip
 
 
+def _is_tested_for(reading: Reading, first: int, head: int, concept: str) -> bool:
+    """An organism or a genetic change with a test's result: "the stain for H. pylori is negative"."""
+    is_a, sentence = reading.knowledge.vocabulary.is_a, reading.sentence
+    if not is_test_result(reading.stance(head)) or not (
+        is_a(concept, "microorganism") or is_a(concept, "genetic abnormality")
+    ):
+        return False
+    return _TEST_FOR.search(reading.tags, sentence.first, first) is not None
+
+
 def _elided(reading: Reading, first: int, head: int, stance: Stance) -> None:
     """The terms that share this one's head: the first two of "lymphatic, venous or perineural invasion"."""
     words, floor = reading.entries[head].words, reading.sentence.first
     while words[1:] and (found := _ELLIPSIS.search(reading.tags, max(floor, first - 3), first)):
         first = found.start()
         entry = completed(reading.knowledge.lexicon, reading.entries[first].words, words)
+        if entry is None and reading.tags[first] == T.SITE:
+            site = reading.entries[first].value
+            reading.add(Kind.FEATURE, first, first + 1, stance, invasion_of(reading, site, first, first + 1), site=site)
+            continue
         if not entry or entry.tag != T.FEATURE or entry.value == reading.entries[head].value:
             return
         reading.add(Kind.FEATURE, first, first + 1, stance, entry.value)

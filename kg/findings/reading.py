@@ -11,8 +11,8 @@ from kg.triples.clause import Clause
 _IN_PHRASE = T.WORD + T.QUALIFIER + T.ADVERB + T.SITE + T.ORIGIN + T.EDGE + T.SIDE + T.LETTER
 _LONGEST_PHRASE = 6
 _BY_TAG = T.NUMBER + T.COUNT + T.DIAGNOSIS + T.LETTER + T.ROMAN
-_HAS = T.pattern("(?:CELL|DIAGNOSIS|LESION) (?:OPEN [^CLOSE]* CLOSE)? COMMA? (?:WITH|WHICH|SHOWS|(?<=CELL)OF)")
-_NOUN = T.pattern("[CELL TUMOR FEATURE ASPECT SITE NODE WORD] (?![CELL TUMOR FEATURE ASPECT SITE NODE WORD MARKER])")
+_HAS = T.pattern("(?:CELL|DIAGNOSIS|LESION) (?:OPEN [^CLOSE]* CLOSE)? COMMA? ADVERB? (?:WITH|WHICH|SHOWS|(?<=CELL)OF)")
+_NOUN = T.pattern("[CELL TUMOR FEATURE ASPECT SITE NODE] (?![CELL TUMOR FEATURE SITE NODE MARKER BLOCK])")
 
 
 class Reading:
@@ -35,16 +35,20 @@ class Reading:
         self.topic: tuple[str, int] | None = None
         self.last_size = "", -100  # what it measured, and the item after it
         self.last_count: tuple[int, bool, int] | None = None  # its index, whether it has no number, the item after it
+        self.last_marker: tuple[int, Stance] | None = None  # the last of a list that a result governs
         self.first_pattern: tuple[int, str] | None = None  # a primary Gleason pattern that waits for its secondary
 
     def stance(self, at: int) -> Stance:
         return self.stances.get(at, PLAIN)
 
     def frame(self, at: int) -> Stance:
-        """The stance on a value: only whose it is, and of which specimen."""
-        for stance in self.stances.values():
-            if stance.earlier or stance.relative:
-                return Stance(PLAIN.assertion, stance.cue, None, stance.earlier, stance.relative)
+        """The stance on a value: only whose it is, and of which specimen, as the nearest word before it has it."""
+        if self.stances:
+            for item in range(at, max(self.sentence.first, at - 8) - 1, -1):
+                if stance := self.stances.get(item):
+                    if stance.earlier or stance.relative:
+                        return Stance(PLAIN.assertion, stance.cue, None, stance.earlier, stance.relative)
+                    break
         return PLAIN
 
     def in_nodes(self) -> bool:
@@ -121,7 +125,7 @@ class Reading:
             return None
         tags, clause = self.tags, self.clauses[self.clause_at(at)]
         best = self.head(clause.subject, min(at, clause.subject_stop)) if at >= clause.relation else None
-        if best is None and at >= clause.relation and tags[clause.subject_stop - 1] in T.FEATURE + T.ASPECT:
+        if best is None and at >= clause.relation and tags[clause.subject_stop - 1] in T.FEATURE + T.ASPECT + T.SITE:
             best = clause.subject_stop - 1 if T.SHOWS in tags[clause.relation : clause.relation_stop] else None
         for found in _HAS.finditer(tags, self.sentence.first, at):
             if best is None or (tags[found.start()] == T.CELL and (found.start() > best or tags[best] != T.CELL)):

@@ -1,4 +1,7 @@
-"""Phrases that a sentence states and the vocabulary lacks. They are kept without a concept, for a curator."""
+"""What a sentence states without a term: by an adjective, or in a phrase that the vocabulary lacks.
+
+Such a phrase is kept without a concept, for a curator.
+"""
 
 import re
 
@@ -13,6 +16,7 @@ _PHRASE = T.pattern("""
     (?P<phrase> [QUALIFIER ADVERB SITE WORD]{0,4} (?: WORD | (?<=QUALIFIER) SITE | (?<=BE) QUALIFIER | (?<=BE ADVERB) QUALIFIER ) )
     (?= $ | [COMMA AND OR IN WITH OF BE RESULT OPEN SEMICOLON BUT] )
 """)
+_ADJECTIVES = T.pattern("[QUALIFIER ADVERB WORD AND OR COMMA TO]*+ (?![OBSERVATION SITE PIECE])")
 _DISEASE = re.compile(r".{3}(?:oma|itis|osis|plasia|pathy)$")
 _FIRST = T.pattern(
     "THE? (?P<phrase> [QUALIFIER ADVERB SITE WORD]{0,4} WORD ) (?= $ | [COMMA AND OR IN WITH OF BE RESULT OPEN])"
@@ -28,6 +32,8 @@ def read_unmatched(reading: Reading) -> None:
     for found in (opening, *others) if opening else others:
         first, stop = found.span("phrase")
         head = stop - 1
+        if head in reading.claimed:
+            continue
         word, stance = reading.entries[head].words[-1], reading.stance(head)
         if tags[head] == T.WORD and _DISEASE.match(word):
             reading.add(Kind.DIAGNOSIS, first, stop, stance)
@@ -49,3 +55,18 @@ def _is_stated(reading: Reading, first: int) -> bool:
     """It is shown, seen or denied, or stands in a sentence about a lesion or cells."""
     stretch = reading.tags[reading.sentence.first : reading.sentence.stop]
     return first in reading.stances or any(tag in stretch for tag in T.SHOWS + T.NO + T.OBSERVATION)
+
+
+def read_traits(reading: Reading) -> None:
+    """A feature stated as an adjective: "the endometrium is atrophic"."""
+    tags, traits = reading.tags, reading.knowledge.lexicon.traits
+    if reading.sentence.section is Section.GROSS:
+        return
+    for clause, says in zip(reading.clauses, reading.said, strict=True):
+        if T.BE in tags[clause.relation : clause.relation_stop] and (says is None or says.relation is None):
+            stated = _ADJECTIVES.match(tags, clause.object, clause.object_stop)
+            for at in range(*stated.span()) if stated else ():
+                if (concept := traits.get(reading.entries[at].words[0])) and tags[at] == T.QUALIFIER:
+                    kind = Kind(reading.concepts[concept].kind)
+                    reading.add(kind, at, at + 1, says or reading.frame(at), concept, subject=reading.carrier(at))
+                    reading.claimed.add(at)

@@ -31,11 +31,14 @@ class Lexicon:
         self.acronyms: dict[str, Entry] = {}  # these need their capitals
         self.prefixes: set[str] = set()  # the keys that a longer spelling goes on from
         self.headings: dict[tuple[str, ...], Section] = {}
+        self.traits: dict[str, str] = {}  # the features that adjectives state
         for cue in load_cues():
             self._add_cue(cue)
         for relation in ontology.relations.values():
             for phrase in relation.phrases:
                 self._add_cue(Cue(phrase, T.BY_NAME[relation.syntax.upper()], relation.name))
+        if unknown := set(self.traits.values()) - vocabulary.concepts.keys():
+            raise KnowledgeError(*(f"a trait names the unknown term {label!r}" for label in sorted(unknown)))
         cues = dict(self.entries)
         for key, (spelling, label) in vocabulary.spellings.items():
             self._add_term(spelling, vocabulary.concepts[label], cues.get(key), key in vocabulary.practice)
@@ -51,7 +54,10 @@ class Lexicon:
         words = tuple(word_keys(cue.phrase)) or (cue.phrase,)
         key = self._key(words)
         old = self.entries.get(key)
-        if cue.tag == T.HEADING:
+        if cue.tag == T.TRAIT:
+            self.traits[key] = cue.value or ""
+            self.entries.setdefault(key, Entry(T.QUALIFIER, "", words))
+        elif cue.tag == T.HEADING:
             self.headings[words] = Section(cue.value or "")
             self.entries.setdefault(key, Entry(T.HEADING, "", words))
         elif cue.phrase.isupper():

@@ -24,6 +24,7 @@ WORD = _new()  # any that no list has
 PLAIN = _new()  # an everyday word, listed so that it isn't taken for a damaged term
 QUALIFIER = _new()  # prominent, focal, papillary
 ADVERB = _new()
+TRAIT = _new()  # an adjective that states a feature, its value: atrophic. In a sentence it is a QUALIFIER
 CARRIER = _new()  # areas of, evidence of: says nothing by itself
 ASPECT = _new()  # features, change, component: heads that make a feature of their modifiers
 NUMBER = _new()

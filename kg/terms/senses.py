@@ -15,6 +15,7 @@ for _keys, _before, _after, _tag, _value in [
     ("stain label mark", "[MARKER CLOSE METHOD WHICH] ADVERB*", "[THE QUALIFIER CELL SITE ADVERB LESION CARRIER DIAGNOSIS]",
      T.STAINS, "highlights"),
     ("stain label mark", "[CELL TUMOR THEY NOT WHICH] ADVERB*", "ADVERB* [FOR WITH RESULT]", T.STAINS, "expresses"),
+    ("stain", "", "", T.METHOD, "test method"),
     ("infiltrate", "[TUMOR CELL THEY WHICH ADVERB AND NOT TO]", "[THE INTO]|AND INVADES|QUALIFIER* SITE", T.INVADES, "invades"),
     ("infiltrating invading", "", "[THE INTO TO]|[QUALIFIER SIDE]* SITE+ (?![MODIFIER]* [TUMOR CELL MARGIN])",
      T.INVADES, "invades"),
@@ -28,17 +29,23 @@ for _keys, _before, _after, _tag, _value in [
     ("excluding", "[TUMOR COMMA OPEN]", "[THE SITE]", T.PURPOSE, ""),
     ("no", "", "NUMBER (?![NODE])|ROMAN", T.PLAIN, ""),
     ("no", "[COLON DASH EQUALS]", "$|[COMMA OPEN SEMICOLON CLOSE]|[^COLON RESULT VERB]{1,3} COLON", T.RESULT, "isAbsent"),
+    ("no", "[FEATURE INVASION CLOSE TIMES HEDGE]", "$", T.RESULT, "isAbsent"),
+    ("?", "[FEATURE INVASION DIAGNOSIS]", "RESULT|NO $", T.COLON, ""),
+    ("invaded infiltrated penetrated breached replaced", "[TUMOR CELL BE WHICH AND] ADVERB*", "[THE INTO]|SITE", T.INVADES, "invades"),
+    ("bright dim strong weak", "BE ADVERB*", "FOR", T.RESULT, "isPositive"),
+    ("confined limited", "MARKER BE ADVERB*", "TO", T.RESULT, "isPresent"),
+    ("key", "^|[^QUALIFIER BLOCK]", "COLON", T.LEGEND, ""),
     ("a", "", "[MODIFIER OBSERVATION NUMBER PIECE COUNT CARRIER HISTORY HEDGE RESULT NODE METHOD]", T.THE, ""),
     ("have has had", "", "ADVERB* NOT? ADVERB* [BE RESULT]", T.BE, ""),
 ]:  # fmt: skip
     for _key in _keys.split():
         _RULES.setdefault(_key, []).append((_before, _after, _tag, _value))
 
-_SENSES = {
+_SENSES: dict[tuple[str, ...], list[tuple[re.Pattern[str], re.Pattern[str], str, str]]] = {
     (key,): [(T.pattern(f"(?:{before})$"), T.pattern(after), tag, value) for before, after, tag, value in rules]
     for key, rules in _RULES.items()
 }
-_MAY_CHANGE = T.pattern("[METHOD FEATURE QUALIFIER RESULT SHOWS NO LETTER DASH DIAGNOSIS MARKER ASPECT PLAIN]")
+_MAY_CHANGE = T.pattern("[METHOD FEATURE QUALIFIER RESULT SHOWS NO LETTER DASH DIAGNOSIS MARKER ASPECT PLAIN HEDGE]")
 _BREAK = re.compile(f"[{G.PARAGRAPH}{G.TITLE_STOP}{G.TITLE_LINE}{G.STOP}{G.LINE}]")
 _REACH = 4
 
@@ -75,11 +82,17 @@ def _is_minus(passage: Passage, at: int) -> bool:
     before, after = passage.tags[max(0, at - 2) : at], passage.tags[at + 1 : at + 2]
     if before.endswith(T.OPEN):
         return after == T.CLOSE
+    if after == T.WORD and passage.entries[at + 1].words == ("ve",):
+        return True
     leads_on = after and after in T.RESULT + T.NUMBER + T.ADVERB + T.QUALIFIER + T.SIGNAL + T.NO + T.NOT + T.SCORE
     if leads_on and passage.gaps[at + 1] not in G.PARAGRAPH + G.TITLE_STOP:
         return False
     if before[-1:] in (T.MARKER, T.CODE):
-        return passage.gaps[at] == G.GLUED or (passage.gaps[at] == G.SPACE and after in T.SEPARATOR + T.CLOSE)
+        return (
+            passage.gaps[at] == G.GLUED
+            or after in T.SEPARATOR + T.CLOSE + T.MARKER
+            or passage.gaps[at + 1] in G.LINE + G.PARAGRAPH
+        )
     return before in (T.MARKER + T.COLON, T.PLUS + T.SLASH) and after in T.SEPARATOR + T.MARKER
 
 

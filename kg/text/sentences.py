@@ -27,6 +27,7 @@ _BARE_RESULT = T.pattern(
 _OPEN_QUESTION = T.pattern("[TARGET SITE] [^RESULT VERB COLON]{0,6} $")
 _QUANTITY = T.pattern("[NUMBER] (?:[UNIT TIMES]) | [NUMBER UNIT] TIMES NUMBER | TIMES NUMBER [UNIT TIMES]")
 _WANTS_NUMBER = T.pattern("[SIZE DEPTH GRADE SCORE STAGE] (?:OPEN [^CLOSE]{1,5} CLOSE)? $")
+_STATEMENT = T.pattern("[VERB RESULT TUMOR COLON]")
 _VALUE = T.pattern("[COLON COMMA DASH] [QUALIFIER ADVERB SIDE EDGE COUNT ORIGIN]+ $")
 
 
@@ -89,11 +90,11 @@ def _goes_on(passage: Passage, gap: str, line: int, at: int, following: int) -> 
         return False
     if before in _SELDOM_ENDS:
         return not _VALUE.search(tags, max(line, at - 5), at)
-    return (before, after) in _PAIRS
+    return (before, after) in _PAIRS and not (before == T.SITE and _STATEMENT.search(tags, line, at))
 
 
 _PAIRS = {
-    (T.SITE, T.MARGIN), (T.SITE, T.NODE), (T.NUMBER, T.NODE), (T.RESULT, T.MARKER), (T.PLUS, T.NUMBER),
+    (T.SITE, T.MARGIN), (T.SITE, T.NODE), (T.NUMBER, T.NODE), (T.PLUS, T.NUMBER),
     (T.SITE, T.PIECE), (T.LESION, T.RESULT), (T.NUMBER, T.PLUS),
 }  # fmt: skip
 

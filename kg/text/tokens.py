@@ -35,7 +35,8 @@ ALONE = "-"
 _MARKS = "\u0300-\u036f"
 _GAP = r"(?:[\s\"'`“”‘’_|~^\u00ad\u200b-\u200d\ufeff]|\.(?!(?<![\w.]\.)\d)|(?<=\w['’])[sS]\b|(?<=[a-zA-Z])\([sS]\))*+"
 _TOKEN = rf"""(?:
-    (?!(?:[xX]|[cm]m(?=[xX]\d))(?:\.?\d|[xX]\d))[^\W\d_][^\W_]*+(?:[{_MARKS}]+[^\W_]*)*
+    [A-Z]?[a-z]{{3,}}+(?=[A-Z][A-Za-z]|\d) | [A-Z]{{5,}}+(?=\d)  # a word that has run into the next
+  | (?!(?:[xX]|[cm]m(?=[xX]\d))(?:\.?\d|[xX]\d))[^\W\d_][^\W_]*+(?:[{_MARKS}]+[^\W_]*)*
   | \d++(?:\.\d++|,\d\d?(?![,\d])|(?:\ ?\.\ ?[\dO]\d?)(?=\ ?(?:[xX×]|[cCmM][mM])))? | \.\d++ | [cm]m | \S )"""
 _PIECE = re.compile(rf"{_GAP}(?:(?<=\w)[-‐‑](?=\w))?{_TOKEN}|[\s\S]+", re.VERBOSE)
 _SPLIT = re.compile(
@@ -134,6 +135,8 @@ def _classify(gap: str, token: str) -> str:
         return GLUED
     if gap[-1] in "-‐‑":
         return HYPHEN
+    if "..." in gap and "\n" not in gap and not gap.endswith(" "):
+        return WIDE  # leader dots
     lines, stop = len(_LINE_BREAK.findall(gap)), "." in gap
     if not lines and not stop:
         return WIDE if "|" in gap or "\t" in gap or "   " in gap else SPACE

@@ -22,6 +22,10 @@ class Clause(NamedTuple):
     governs: bool  # the relation is said of the object ("negative for X"), not of the subject ("X is negative in Y")
     main: bool = True  # not a participle or a relative clause that describes its subject
 
+    @property
+    def first(self) -> int:
+        return min(self.subject, self.relation)
+
     def triple(self, passage: Passage) -> Triple:
         span = passage.span
         return Triple(

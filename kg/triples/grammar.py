@@ -148,9 +148,10 @@ def _divide(
                 return end, (_last_phrase(tags, first, end), end)
         cut = _start_of_list(passage, first, end, group)
     else:
-        cut = _start_of_clause(passage, first, end, group, following)
-        if cut is None:
+        start = _start_of_clause(passage, first, end, group, following)
+        if start is None:
             return end, subject
+        cut = start
     return cut, (cut, end)
 
 
@@ -176,6 +177,12 @@ def _start_of_key(passage: Passage, first: int, end: int, before: Group) -> int:
     for at in range(end - 1, first, -1):
         if passage.gaps[at] in G.WIDE + G.LINE + G.TITLE_LINE + G.TITLE_STOP + G.PARAGRAPH:
             return at
+    if (
+        (closed := tags.rfind(T.CLOSE, first, end - 1)) > 0
+        and before.core >= 0
+        and tags[closed + 1] in T.MARGIN + T.NODE + T.QUALIFIER
+    ):
+        return closed + 1
     if before.core < 0 and before.keyed and (value := _VALUE.match(tags, first, end)):
         return value.end()
     if before.core < 0 and before.keyed and tags[end] != T.COLON and not _MARKER_LIST.match(tags, first, end):

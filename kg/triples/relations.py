@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from kg.knowledge import tags as T
+from kg.text import tokens as G
 from kg.text.passage import Passage
 
 _RELATION = T.pattern("""
@@ -19,6 +20,7 @@ _ANSWER = T.pattern("AMOUNT | NO | $")
 _BETWEEN_NUMBERS = T.pattern("(?<=[NUMBER PERCENT CODE ROMAN]) [DASH EQUALS] [NUMBER CODE ROMAN]")
 _TARGET = T.pattern("TARGET")
 _NOUN = T.pattern("[THE MODIFIER CARRIER]* OBSERVATION")
+_CONTENT = T.pattern("[TARGET SIGNAL SITE NUMBER CODE EDGE NO SIDE]")
 _SEPARATOR = T.pattern("SEPARATOR")
 _LINKS = {  # the prepositions with which a result passes on to what follows
     "isPositive": T.FOR + T.WITH + T.TO, "isNegative": T.FOR + T.WITH + T.OF + T.TO, "isEquivocal": T.FOR + T.WITH,
@@ -45,7 +47,7 @@ def find_relations(passage: Passage, first: int, stop: int) -> list[Group]:
     for found in _RELATION.finditer(tags, first, stop):
         start, end = found.span()
         core, keyed = found.start("core"), tags[start] in _KEYS
-        if keyed and core < 0 and _BETWEEN_NUMBERS.match(tags, start):
+        if keyed and core < 0 and (_BETWEEN_NUMBERS.match(tags, start) or _is_hyphen(passage, start, end)):
             continue
         finite, governs = _FINITE.search(tags, start, end) is not None, True
         if core >= 0 and tags[core] == T.RESULT:
@@ -68,6 +70,12 @@ def find_relations(passage: Passage, first: int, stop: int) -> list[Group]:
 _KEYS = T.COLON + T.DASH + T.EQUALS
 
 
+def _is_hyphen(passage: Passage, start: int, end: int) -> bool:
+    """The dash of a word that was broken at the end of a line."""
+    glued = passage.tags[start:end] == T.DASH and passage.gaps[start] == G.GLUED
+    return glued and passage.gaps[end : end + 1] in (G.WRAP, G.FALSE_STOP)
+
+
 def _is_past(passage: Passage, core: int) -> bool:
     words = passage.entries[core].words
     return len(words) == 1 and words[0].endswith("ed")
@@ -88,6 +96,9 @@ def _merge(passage: Passage, last: Group, group: Group, stop: int) -> Group | No
             not last.finite and (last.governs or tags[last.stop] in T.PREPOSITION + T.OPEN + T.CLOSE + T.NODE)
         )
         return group if in_key and (answered or tags[group.first] == T.COLON) else None
+    if last.keyed and last.core < 0 and not group.keyed and not group.governs and not group.finite:
+        if group.first - last.stop < 7 and not _CONTENT.search(tags, last.stop, group.first):
+            return group._replace(first=last.first, keyed=True, finite=True)  # "Invasion: (select one) absent"
     if touching and not group.keyed and (passage.entries[last.core].value if last.core >= 0 else "") in _LIGHT:
         if group.core >= 0 and (tags[last.core] != T.RESULT or tags[group.core] != T.RESULT or group.finite):
             return group._replace(first=last.first, keyed=last.keyed, finite=last.finite)

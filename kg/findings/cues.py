@@ -1,0 +1,115 @@
+"""How far the cues inside one subject or object reach: "no", "possible", "history of", and what ends them."""
+
+from kg.findings.stance import ABSENT, HISTORY, PLAIN, POSSIBLE, PRESENT, UNSTATED, Stance
+from kg.knowledge import tags as T
+from kg.text.passage import Passage
+
+CUE = T.pattern("[NO NOT HEDGE VERSUS HISTORY PURPOSE IF]")
+TARGET = T.pattern("[TARGET SIGNAL CODE]")
+
+_HEADS = T.TARGET + T.SIGNAL
+_SAID_OF = _HEADS + T.GRADED + T.GRADE + T.SYSTEM + T.CODE + T.WORD + T.SITE + T.TNM
+_STEP = T.pattern("""
+    [TARGET SIGNAL GRADED GRADE SYSTEM CODE WORD SITE TNM
+     NO NOT HEDGE VERSUS AFFIRM HISTORY PURPOSE IF IN BY OF FROM COMMA OR OPEN CLOSE]
+""")
+_LIST_GOES_ON = T.pattern("(?:[^COMMA WITH]{0,8} COMMA)* [^COMMA WITH]{0,8} [OR AND] | [MODIFIER CARRIER]* TARGET")
+_ALTERNATIVES = T.pattern("(?:[^COMMA WITH AND]{0,6} COMMA)* [^COMMA WITH AND]{0,6} OR")
+_NEW_ITEM = T.pattern("AND? (?:THE|WITH)")
+_EARLIER_DISEASE = T.pattern("[MODIFIER THE]* [TUMOR MARKER]")
+_DEGREES = {"focal", "mild", "moderate", "marked", "extensive", "rare", "numerous", "chronic", "background"}
+
+
+def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance, stances: dict[int, Stance]) -> None:
+    """Carry `base` from `first` to `stop`, as the cues change it. Where one ends, `frame` holds again."""
+    tags = passage.tags
+    stance, headed = base, False
+    inner = False  # the cue stands after a noun, and describes it: "adenoma without dysplasia"
+    outer: list[tuple[Stance, bool]] = []
+    suspended: Stance | None = None  # a negation that a place has interrupted, and "or" takes up again
+    for step in _STEP.finditer(tags, first, stop):
+        at, tag = step.start(), step[0]
+        if tag in _SAID_OF:
+            stances[at] = stance
+            headed = headed or tag in _HEADS
+        elif tag == T.OPEN:
+            outer.append((stance, headed))
+        elif tag == T.CLOSE:
+            stance, headed = outer.pop() if outer else (stance, headed)
+        elif tag == T.OR:
+            stance, suspended = suspended or stance, None
+        elif tag in T.IN + T.BY + T.OF + T.FROM + T.COMMA:
+            if headed and stance is not frame:
+                changed = _after_head(passage, at, stop, stance, stance is base, inner) or frame
+                if changed is not stance:
+                    stance, suspended = changed, stance if tag != T.COMMA else None
+        elif changed_by_cue := _by_cue(passage, first, at, stop, stance, headed, frame, stances):
+            inner = headed and tags[at - 1] not in T.COMMA + T.AND
+            stance, headed = changed_by_cue, False
+
+
+def _by_cue(
+    passage: Passage, first: int, at: int, stop: int, stance: Stance, headed: bool, frame: Stance,
+    stances: dict[int, Stance],
+) -> Stance | None:  # fmt: skip
+    """The stance that the cue at an item begins, if it does."""
+    tags, entry, cue = passage.tags, passage.entries[at], (at, at + 1)
+    tag, denied = tags[at], stance.assertion is ABSENT
+    if tag in T.NO + T.NOT:
+        if denied and at == first and entry.words == ("without",):  # "is not without atypia"
+            return stance._replace(assertion=PRESENT)
+        return stance._replace(assertion=ABSENT, cue=cue) if headed or stance.assertion is not UNSTATED else None
+    if tag == T.VERSUS:
+        _hedge_last(tags, first, at, stances)
+        return stance._replace(assertion=POSSIBLE, cue=cue)
+    if tag == T.HEDGE:
+        if not TARGET.search(tags, at + 1, min(stop, at + 8)) and entry.words[-1] not in ("of", "for"):
+            _hedge_last(tags, first, at, stances)
+            return None
+        begins = not denied or (headed and tags[at - 1] in T.COMMA + T.AND)  # not in "no cells suspicious for X"
+        return stance._replace(assertion=POSSIBLE, cue=cue) if begins else None
+    if tag == T.AFFIRM:
+        return frame if entry.value == "reset" or (denied and tags[at - 1] == T.COMMA) else None
+    if tag == T.HISTORY:
+        of_disease = entry.value != "specimen" or _EARLIER_DISEASE.match(tags, at + 1, stop)
+        return stance._replace(cue=cue, earlier=HISTORY) if of_disease else None
+    return Stance(UNSTATED, cue)
+
+
+def _after_head(passage: Passage, at: int, stop: int, stance: Stance, governed: bool, inner: bool) -> Stance | None:
+    """The stance past a comma or a preposition that follows a noun; None where the cue's reach ends."""
+    tags, tag = passage.tags, passage.tags[at]
+    if tags[at - 1] in T.SIGNAL + T.ASPECT + T.CARRIER + T.METHOD or stance.assertion is UNSTATED:
+        return stance
+    if tag == T.COMMA:
+        return stance if _list_goes_on(passage, at, stop, stance, governed, inner) else None
+    if stance.earlier or (tags[at - 1] in T.MARKER + T.CLOSE + T.CELL and T.MARKER in tags[at:stop]):
+        return stance
+    definite = tags[at + 1 : at + 2] == T.THE
+    if tag == T.OF:
+        only_named = tags[at - 1] == T.INVASION or (tags[at - 1] == T.FEATURE and definite)
+        return Stance(UNSTATED) if only_named else stance
+    if stance.assertion is ABSENT and not (tag == T.IN and definite):
+        return Stance(UNSTATED)  # "no invasion by carcinoma" neither affirms nor denies the carcinoma
+    return None if tag == T.IN else stance
+
+
+def _list_goes_on(passage: Passage, comma: int, stop: int, stance: Stance, governed: bool, inner: bool) -> bool:
+    tags = passage.tags
+    new_item = _NEW_ITEM.match(tags, comma + 1, stop)
+    if governed and stance.relation:
+        return T.MARKER in tags[comma:stop] or not new_item
+    if _ALTERNATIVES.match(tags, comma + 1, stop):
+        return True
+    if new_item or (inner and stance.assertion is ABSENT) or not _LIST_GOES_ON.match(tags, comma + 1, stop):
+        return False
+    return bool(stance.earlier) or passage.entries[comma + 1].value not in _DEGREES
+
+
+def _hedge_last(tags: str, first: int, cue: int, stances: dict[int, Stance]) -> None:
+    for at in range(cue - 1, max(first, cue - 5) - 1, -1):
+        if tags[at] in T.OBSERVATION:
+            stance = stances.get(at, PLAIN)
+            if stance.assertion is PRESENT:
+                stances[at] = stance._replace(assertion=POSSIBLE, cue=(cue, cue + 1))
+            return

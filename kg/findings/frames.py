@@ -1,0 +1,46 @@
+"""Whom and which specimen a clause is about: this one, an earlier one, or a relative."""
+
+from kg.findings.stance import HISTORY, PLAIN, PRESENT, Stance
+from kg.knowledge import tags as T
+from kg.text.passage import Passage
+from kg.triples.clause import Clause
+
+_SHIFT = T.pattern("[HISTORY RELATIVE]")
+_ANOTHER_SPECIMEN = T.pattern("HISTORY [MODIFIER THE METHOD]{0,4}? [PROCEDURE PIECE BLOCK PLAIN METHOD]")
+_SPECIMEN_WORDS = {"case", "report", "study", "analysis", "test"}
+_TRACES = {"site", "cavity", "scar", "bed", "tract", "change"}  # what an earlier procedure has left in this specimen
+
+
+def frame_of(passage: Passage, clause: Clause, last: Stance) -> Stance:
+    """`last` is that of the clause before, which goes on through one that has no subject of its own."""
+    tags, entries = passage.tags, passage.entries
+    for shift in _SHIFT.finditer(tags, clause.first, clause.object_stop):
+        at = shift.start()
+        if shift[0] == T.RELATIVE:
+            return Stance(PRESENT, shift.span(), relative=True)
+        if entries[at].value == "clause" and T.OPEN not in tags[clause.first : at] and not _compares(tags, at, clause):
+            return Stance(PRESENT, shift.span(), earlier=HISTORY)
+        found = _ANOTHER_SPECIMEN.match(tags, at, clause.object_stop) if entries[at].value == "specimen" else None
+        if found and _is_specimen(passage, found.end() - 1, clause.object_stop) and _is_source(tags, at, clause):
+            return Stance(PRESENT, found.span(), earlier=HISTORY)
+    goes_on = clause.subject == clause.subject_stop and T.AFFIRM not in tags[clause.first : clause.object_stop]
+    return last if goes_on else PLAIN
+
+
+def _is_specimen(passage: Passage, noun: int, stop: int) -> bool:
+    if passage.tags[noun] == T.PLAIN and passage.entries[noun].words[0] not in _SPECIMEN_WORDS:
+        return False
+    return noun + 1 >= stop or passage.entries[noun + 1].words[0] not in _TRACES
+
+
+def _compares(tags: str, at: int, clause: Clause) -> bool:
+    """This specimen is the topic of "the tumor resembles that of the prior biopsy"."""
+    return any(tag in tags[clause.first : at] for tag in T.PURPOSE + T.AFFIRM + T.FROM) and at > clause.relation
+
+
+def _is_source(tags: str, at: int, clause: Clause) -> bool:
+    """The earlier specimen is the clause's subject, or where it saw something."""
+    before = tags[max(clause.first, at - 3) : at].rstrip(T.THE + T.PLAIN)
+    if T.PURPOSE in tags[clause.first : at] or before.endswith((T.AFFIRM, T.WITH, T.TO)):
+        return False
+    return at < clause.subject_stop or (before.endswith(T.IN) and clause.relation < clause.relation_stop)

@@ -1,0 +1,114 @@
+"""What a marker's result comes with: cells, method, test, score and percentage."""
+
+from kg.findings.reading import Reading
+from kg.findings.scope import ABSENT, POSSIBLE, PRESENT
+from kg.knowledge import tags as T
+from kg.model import Assertion, Subject, Test
+from kg.triples.clause import Clause
+
+HER2_SCORES = {"0": ABSENT, "1+": ABSENT, "2+": POSSIBLE, "3+": PRESENT}
+
+_OWN = T.pattern("(?:[^MARKER OPEN SEMICOLON] | OPEN [^OPEN CLOSE]* CLOSE?)*")
+_SCORE = T.pattern("""
+    (NUMBER) PLUS (?!NUMBER) | (?<=PLUS) (NUMBER) | SCORE [COLON EQUALS OF BE]* (NUMBER) (?![PERCENT SLASH])
+  | [COLON EQUALS DASH BE] (NUMBER) (?:$|[COMMA OPEN])
+""")
+_PERCENT = T.pattern("(COMPARE)? (?:NUMBER PERCENT? [DASH TO]?)? (NUMBER) PERCENT")
+_CELLS_AFTER = T.pattern("""
+    [MARKER COMMA AND SLASH OR]* [^MARKER]*? (?:IN|PERCENT OF) [^MARKER CELL TUMOR COMMA]{0,7}
+    [CELL TUMOR]* ([CELL TUMOR] | (?<=QUALIFIER) [SITE WORD])
+""")
+_ATTRIBUTIVE = T.pattern(
+    "[MARKER SLASH]* [PLUS MINUS RESULT]+ [MODIFIER COMMA LETTER]{0,4} [CELL TUMOR]* ([CELL TUMOR])"
+)
+_LEVELS = {"high", "low", "increased", "elevated", "variable", "brisk"}
+_AMPLIFIED = (
+    "HER2",
+    "MDM2",
+    "MYCN",
+    "EGFR",
+    "CDK4",
+)  # what in situ tests count copies of; in others they look for breaks
+
+
+def end_of_own(reading: Reading, at: int, concept: str | None) -> int:
+    """What follows a marker is its own up to the next one that is not itself under another name."""
+    while True:
+        own = _OWN.match(reading.tags, at + 1, reading.sentence.stop)
+        at = own.end() if own else at + 1
+        if at >= reading.sentence.stop or reading.entries[at].value != concept:
+            return at
+
+
+def score_in(reading: Reading, first: int, stop: int, concept: str | None) -> str | None:
+    if found := _SCORE.search(reading.tags, first, stop):
+        number = reading.entries[found.start(found.lastindex or 0)].value
+        if number == "0":
+            return "0"
+        if number in ("1", "2", "3") and (concept == "HER2" or found.lastindex == 1):
+            return f"{number}+"
+    return None
+
+
+def percent_of(reading: Reading, at: int, first: int, stop: int, clause: Clause) -> float | None:
+    """Of a range, its upper end. "Under 1%" is half a percent, so that it stays below the usual threshold."""
+    tags = reading.tags
+    found = _PERCENT.search(tags, first, stop)
+    if not found and at >= clause.object:
+        found = _PERCENT.search(tags, clause.subject, clause.subject_stop)
+    if not found and reading.entries[at].value == "Ki-67":
+        found = _PERCENT.search(tags, clause.first, at)
+    if not found:
+        return None
+    percent = float(reading.entries[found.start(2)].value)
+    if found[1] and percent == 1 and reading.entries[found.start(1)].value == "less":
+        return 0.5
+    return percent if percent <= 100 else None
+
+
+def by_quantity(reading: Reading, at: int, stop: int, score: str | None, percent: float | None) -> Assertion | None:
+    """The result where only a number or a level is given."""
+    concept = reading.entries[at].value
+    if score:
+        return HER2_SCORES[score] if concept == "HER2" else ABSENT if score == "0" else PRESENT
+    if percent is not None:
+        return PRESENT if percent >= 1 or (percent > 0 and concept == "Ki-67") else ABSENT
+    return PRESENT if concept == "Ki-67" and reading.words(max(0, at - 2), stop) & _LEVELS else None
+
+
+def method_of(reading: Reading, first: int, stop: int, clause: Clause) -> str | None:
+    """The nearest that is named: after the marker, in its clause, or earlier in its sentence."""
+    for stretch in (first, stop), (clause.first, first), (reading.sentence.first, first):
+        method = reading.passage.first_value(T.METHOD, *stretch)
+        if method and method != "test method":
+            return method
+    return None
+
+
+def implied_test(reading: Reading, concept: str | None, method: str | None) -> Test:
+    is_a = reading.knowledge.vocabulary.is_a
+    if is_a(concept, "gene"):
+        if is_a(method, "in situ hybridization") or is_a(method, "cytogenetics"):
+            return Test.AMPLIFICATION if concept in _AMPLIFIED else Test.REARRANGEMENT
+        if is_a(method, "molecular test") or not is_a(concept, "immunomarker"):
+            return Test.MUTATION
+    return Test.EXPRESSION
+
+
+def cells_of(reading: Reading, at: int, clause: Clause) -> Subject | None:
+    """The cells that carry a marker: named after it, on the other side of its relation, or earlier in the sentence."""
+    tags, sentence = reading.tags, reading.sentence
+    if found := _ATTRIBUTIVE.match(tags, at + 1, sentence.stop):
+        return reading.subject(found.start(1))
+    other = (clause.object, clause.object_stop) if at < clause.subject_stop else (clause.subject, clause.subject_stop)
+    cells = reading.head(*other)
+    if cells is None and (found := _CELLS_AFTER.match(tags, at, clause.object_stop)):
+        cells = found.start(1)
+    for earlier in reversed(reading.clauses):
+        if cells is None and earlier.subject < at:
+            cells = reading.head(earlier.subject, min(at, earlier.subject_stop))
+    if cells is None and T.METHOD not in tags[other[0] : other[1]]:
+        cells = reading.head(*other, any_noun=True)
+    if cells is None:
+        cells = reading.head(sentence.first, at)
+    return reading.subject(cells) if cells is not None else None

@@ -1,0 +1,129 @@
+"""What a sentence says of a marker: by a sign, by a noun such as "loss", or by its clause's relation."""
+
+from kg.findings.reading import Reading
+from kg.findings.scope import ABSENT, OPPOSITE, POSSIBLE, PRESENT, Stance
+from kg.knowledge import tags as T
+from kg.model import Test
+from kg.text import tokens as G
+from kg.triples.clause import Clause
+
+_SIGN = T.pattern("""
+    (?:SLASH MARKER)*? QUALIFIER? (?P<sign> PLUS SLASH MINUS | MINUS SLASH PLUS | PLUS | MINUS ) (?!NUMBER [^PERCENT])
+  | OPEN QUALIFIER? (?P<bracketed> PLUS SLASH [MINUS DASH] | PLUS+ | MINUS ) CLOSE
+  | COLON (?P<keyed> PLUS+ (?!NUMBER) | MINUS )
+""")
+_SIGNAL_AFTER = T.pattern("""
+    (?: [MARKER CODE SLASH COMMA AND OR] | OPEN [^OPEN CLOSE]{1,12} CLOSE )*?
+    [QUALIFIER WORD CODE PLAIN METHOD NUMBER]{0,3} SIGNAL+ (?![FOR OF WITH] [MODIFIER THE]* MARKER)
+""")
+_SIGNAL_BEFORE = T.pattern(".* SIGNAL")
+_SIGNAL = T.pattern("SIGNAL")
+_SIGNAL_RUN = T.pattern("(?: [SIGNAL OF QUALIFIER WORD MARKER FEATURE] | (?<=MARKER) AND (?=MARKER) )* $")
+_SHOWN = T.pattern("[CELL FEATURE ASPECT TUMOR]")
+_DESCRIBED = T.pattern("[BE COLON DASH ADVERB OPEN]* QUALIFIER")
+_PATTERNS = {"nuclear", "cytoplasmic", "membranous", "Golgi", "strong", "weak", "diffuse", "focal", "variable"}
+_NAMES_OF_TESTS = {"assay", "analysis", "study", "status", "test", "testing"}
+
+
+def is_test_result(stance: Stance | None) -> bool:
+    relation = stance.relation if stance else None
+    return relation is not None and relation.anchor not in (None, "MorphologicStudy", "InvasionStudy")
+
+
+def result_of(reading: Reading, at: int, number: int) -> Stance | None:
+    """Of the marker at an item, in the clause with this number."""
+    clause, says = reading.clauses[number], reading.said[number]
+    return (
+        _by_sign(reading, at)
+        or _by_noun(reading, at, clause, says)
+        or _by_relation(reading, at, clause, says)
+        or _by_pattern(reading, at)
+    )
+
+
+def _by_sign(reading: Reading, at: int) -> Stance | None:
+    tags, own = reading.tags, reading.stance(at)
+    if found := _SIGN.match(tags, at + 1, reading.sentence.stop):
+        sign = found[found.lastgroup or 0]
+        assertion = PRESENT if sign[0] == T.PLUS else POSSIBLE if T.PLUS in sign else ABSENT
+        return own._replace(assertion=assertion, cue=found.span(found.lastgroup or 0), relation=None)
+    hyphened = tags[at + 1 : at + 2] == T.MARKER and reading.passage.gaps[at + 1] == G.HYPHEN
+    return own._replace(assertion=ABSENT) if hyphened and T.PLUS in tags[at : at + 5] else None  # "CD5-CD10+"
+
+
+def _by_noun(reading: Reading, at: int, clause: Clause, says: Stance | None) -> Stance | None:
+    """The noun may stand beside the marker ("loss of MLH1") or across the relation ("MLH1 shows loss")."""
+    tags, own = reading.tags, reading.stance(at)
+    subject, object_ = (clause.subject, clause.subject_stop), (clause.object, clause.object_stop)
+    in_subject = at < clause.subject_stop
+    side, other = (subject, object_) if in_subject else (object_, subject)
+    if in_subject:
+        reaches_across = clause.governs
+    else:
+        reaches_across = not clause.governs and T.MARKER not in tags[subject[0] : subject[1]]
+    across = _SIGNAL.search(tags, *other) if reaches_across else None
+    beside = _SIGNAL_AFTER.match(tags, at + 1, side[1]) or _SIGNAL_BEFORE.match(tags, side[0], at)
+    if beside and not (across and in_subject and says) and not _names_test(reading, beside.end() - 1, clause):
+        if own.cue and beside.end() < own.cue[0] < at:  # "positivity for A, without B"
+            return own
+        if not (in_subject and _shows_something(reading, clause, says)):
+            return of_signal(reading, beside.end() - 1, clause)
+    return of_signal(reading, across.start(), clause) if across else None
+
+
+def _shows_something(reading: Reading, clause: Clause, says: Stance | None) -> bool:
+    shows = says is not None and says.relation is not None and says.relation.syntax == "shows"
+    return shows and _SHOWN.search(reading.tags, clause.object, clause.object_stop) is not None
+
+
+def _by_relation(reading: Reading, at: int, clause: Clause, says: Stance | None) -> Stance | None:
+    own = reading.stance(at)
+    if at >= clause.subject_stop:
+        if own.relation or own.assertion is ABSENT:
+            return own
+        return says if is_test_result(says) and T.MARKER not in reading.tags[clause.subject : clause.relation] else None
+    if _shows_something(reading, clause, says):  # "CD21 shows meshworks", "PAS shows no fungi"
+        shown = _SHOWN.search(reading.tags, clause.object, clause.object_stop)
+        return reading.stance(shown.start()) if shown else None
+    if own.relation:
+        return own
+    if says and says.relation and says.relation.syntax not in ("shows", "invades"):
+        return says
+    return own if own.assertion is ABSENT else None
+
+
+def _by_pattern(reading: Reading, at: int) -> Stance | None:
+    """A stain that has a pattern or a strength is positive: "β-catenin nuclear", "dim CD20"."""
+    after = _DESCRIBED.match(reading.tags, at + 1, reading.sentence.stop)
+    for word in (at - 1, after.end() - 1) if after else (at - 1,):
+        if word >= reading.sentence.first and reading.entries[word].value in _PATTERNS:
+            return reading.frame(at)._replace(cue=(word, word + 1))
+    return None
+
+
+def _names_test(reading: Reading, signal: int, clause: Clause) -> bool:
+    """ "FISH for HER2 amplification" and "MGMT methylation assay" say what was looked for, not what was found."""
+    stance = reading.stance(signal)
+    if stance.relation:
+        return False
+    if signal + 1 < reading.sentence.stop:
+        following = reading.entries[signal + 1]
+        if following.tag == T.METHOD or following.words[0] in _NAMES_OF_TESTS:
+            return True
+    before = reading.tags[clause.first : signal].replace(T.CLOSE, "")
+    return T.METHOD + T.FOR in before and stance.assertion is PRESENT
+
+
+def of_signal(reading: Reading, at: int, clause: Clause) -> Stance:
+    """The result that a run of nouns states: "no loss of expression" is a positive one."""
+    tags, relations = reading.tags, reading.knowledge.ontology.relations
+    run = _SIGNAL_RUN.search(tags, max(reading.sentence.first, at - 12), at)
+    stop = at + 1
+    while stop < clause.object_stop and tags[stop] == T.SIGNAL:
+        stop += 1
+    named = [relations[e.value] for e in reading.entries[run.start() if run else at : stop] if e.tag == T.SIGNAL]
+    stance = reading.stance(at)
+    if any(relation.asserts is ABSENT for relation in named) and stance.assertion in (PRESENT, ABSENT):
+        stance = stance._replace(assertion=OPPOSITE[stance.assertion])
+    relation = next((relation for relation in named if relation.test is not Test.EXPRESSION), named[0])
+    return stance._replace(cue=stance.cue or (at, at + 1), relation=relation)
