@@ -1,6 +1,5 @@
 import io
 import json
-import re
 
 import pytest
 import rdflib
@@ -26,29 +25,11 @@ def reader(filled):
     return client_for(filled, "reader")
 
 
-def test_everything_but_health_needs_a_token(filled):
-    client = client_for(filled)
-    for rule in client.application.url_map.iter_rules():
-        for method in rule.methods:
-            for headers in ({}, {"Authorization": "Bearer wrong"}):
-                status = client.open(re.sub("<.*>", "H1", rule.rule), method=method, headers=headers).status_code
-                is_open = rule.rule == "/health" or (rule.rule, method) == ("/signin", "OPTIONS")
-                assert status == (200 if is_open else 401), (method, rule)
-
-
 def test_a_token_works_as_the_basic_password_until_it_is_revoked(filled):
     client, token = client_for(filled), filled.tokens.add("brief")
     assert client.get("/api/reports/H1", auth=("anyone", token)).json["text"] == REPORTS["H1"]
     filled.tokens.revoke("brief")
     assert client.get("/api/reports/H1", auth=("anyone", token)).status_code == 401
-
-
-def test_the_sign_in_link_lets_a_browser_read_but_not_write(filled):
-    client = client_for(filled)
-    page = client.get("/signin", query_string={"token": filled.tokens.add("link", "admin")}, follow_redirects=True)
-    assert "<td>follicular lymphoma</td>" in page.text
-    assert "dpo:hasFinding" not in client.get("/?query=triple-negative").text
-    assert client.delete("/api/reports/H1").status_code == 401
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,16 @@ _STEPS = (
             reading BLOB NOT NULL)""",
         # Reports that were changed or deleted, until the graph shows it.
         "CREATE TABLE pending (ticket INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL)",
+        *(f"INSERT INTO secrets VALUES ('{name}', randomblob(32))" for name in ("sessions", "audit", "studies")),
+        f"""CREATE TABLE accounts (
+            name TEXT PRIMARY KEY COLLATE NOCASE, role TEXT NOT NULL, password TEXT NOT NULL,
+            created TEXT NOT NULL DEFAULT {_NOW})""",
+        "CREATE TABLE sessions (digest TEXT PRIMARY KEY, account TEXT, token TEXT, started REAL, used REAL)",
+        "CREATE TABLE tries (name TEXT PRIMARY KEY, count INTEGER NOT NULL, last REAL NOT NULL)",
+        f"""CREATE TABLE audit (
+            number INTEGER PRIMARY KEY, time TEXT NOT NULL DEFAULT {_NOW}, who TEXT NOT NULL, via TEXT NOT NULL,
+            role TEXT NOT NULL, action TEXT NOT NULL, outcome TEXT NOT NULL, detail TEXT NOT NULL,
+            reports BLOB NOT NULL)""",
         f"""CREATE TABLE tokens (
             name TEXT PRIMARY KEY, role TEXT NOT NULL, digest TEXT NOT NULL UNIQUE,
             created TEXT NOT NULL DEFAULT {_NOW})""",

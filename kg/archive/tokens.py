@@ -11,7 +11,7 @@ from kg.errors import PathKGError
 
 
 class Access(StrEnum):
-    """A token's role. Each may do all that those before it may."""
+    """A role. Each may do all that those before it may."""
 
     READER = "reader"
     CURATOR = "curator"
@@ -25,6 +25,17 @@ class Account(NamedTuple):
     name: str
     role: Access
     created: str
+    is_token: bool = False
+
+
+class AccountError(PathKGError):
+    """An account or a token can't be made, changed or used."""
+
+
+def checked_name(name: str) -> str:
+    if not re.fullmatch(r"\w(?:[\w .@-]{0,62}[\w.@-])?", name):
+        raise AccountError("a name is up to 64 letters, digits, inner spaces and the signs . @ - _")
+    return name
 
 
 def token_digest(token: str) -> str:
@@ -37,12 +48,10 @@ class Tokens:
         self._database = database
 
     def add(self, name: str, role: Access | str = Access.READER) -> str:
-        if not re.fullmatch(r"\w[\w .@-]{0,63}", name):
-            raise PathKGError("a token's name is up to 64 letters, digits, spaces and the signs . @ - _")
-        token = f"pkg_{secrets.token_urlsafe(32)}"
+        name, token = checked_name(name), f"pkg_{secrets.token_urlsafe(32)}"
         with self._database.transaction():
             if self._accounts("name = ?", name):
-                raise PathKGError(f"a token named {name} exists; revoke it first")
+                raise AccountError(f"a token named {name} exists; revoke it first")
             insert = "INSERT INTO tokens (name, role, digest) VALUES (?, ?, ?)"
             self._database.rows(insert, name, Access(role), token_digest(token))
         return token
@@ -61,4 +70,4 @@ class Tokens:
 
     def _accounts(self, condition: str, *values: str) -> list[Account]:
         rows = self._database.rows(f"SELECT name, role, created FROM tokens WHERE {condition} ORDER BY name", *values)
-        return [Account(name, Access(role), created) for name, role, created in rows]
+        return [Account(name, Access(role), created, is_token=True) for name, role, created in rows]

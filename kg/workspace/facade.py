@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from kg.archive import FORMAT, Database, Reports, Tokens, WorkspaceError
+from kg.archive import FORMAT, Accounts, Database, Reports, Sessions, Tokens, WorkspaceError
 from kg.graph.library import shipped_queries, with_parameters
 from kg.graph.names import PREFIXES
 from kg.graph.pool import Limits, QueryPool
@@ -20,6 +20,7 @@ from kg.output import as_json
 from kg.pipeline import Pipeline, default_pipeline
 from kg.readers import Failure, ReportError, as_report, read_reports
 from kg.workspace.ingest import Outcome, Summary, ingest
+from kg.workspace.privacy import Privacy
 from kg.workspace.projector import Projector
 
 if TYPE_CHECKING:
@@ -52,6 +53,8 @@ class Workspace:
         self._snapshots = Snapshots(self.path / "graph")
         self._pool = QueryPool(self._snapshots.folder, limits or Limits())
         self.tokens = Tokens(self._database)
+        self.accounts, self.sessions = Accounts(self._database), Sessions(self._database)
+        self.privacy = Privacy(self._database, lambda: (pipeline or default_pipeline()).vocabulary)
         weakref.finalize(self, self._pool.close)
 
     @cached_property
@@ -90,10 +93,16 @@ class Workspace:
         """The current version of a report, with its findings and its earlier versions."""
         if not (stored := self._reports.get(report_id)):
             return None
-        text = stored.report.text
-        case = stored.reading.case_for(self._projector.version) or self.pipeline.read(text)
-        earlier = [each._asdict() for each in self._reports.history(report_id) if each.version < stored.version]
-        return stored.report._asdict() | {"version": stored.version, "earlier": earlier} | as_json(text, case)
+        case = stored.reading.case_for(self._projector.version) or self.pipeline.read(stored.report.text)
+        versions = (each for each in self._reports.history(report_id) if each.version < stored.version)
+        earlier = [self.privacy.record(report_id, each._asdict()) for each in versions]
+        shown = self.privacy.record(report_id, stored.report._asdict())
+        return shown | {"version": stored.version, "earlier": earlier} | as_json(shown["text"], case)
+
+    def text(self, report_id: str) -> str | None:
+        """A report's text. Here and in `report` it is masked for those whom the service serves, admins aside."""
+        stored = self._reports.get(report_id)
+        return self.privacy.text(stored.report) if stored else None
 
     def fields(self) -> Iterator[dict[str, str | int | float | None]]:
         """For each report, its id and the fields of its main tumor."""

@@ -49,7 +49,7 @@ def add(name: str, role: str) -> None:
 def list_tokens() -> None:
     """Print each token's name, role and date."""
     for account in open_workspace().tokens.accounts():
-        click.echo("\t".join(account))
+        click.echo("\t".join(account[:3]))
 
 
 @token.command()

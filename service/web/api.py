@@ -10,7 +10,7 @@ from kg.archive import Access, Change
 from kg.graph.names import report_iri
 from kg.output import as_json
 from kg.readers import checked_text
-from service.web.access import require, workspace
+from service.web.access import audit, needs, workspace
 
 routes = Blueprint("api", __name__)
 
@@ -18,25 +18,29 @@ _UNKNOWN = "no report has this id"
 
 
 @routes.get("/health")
+@needs(None, None)
 def health() -> Response:
     return _json({"status": "ok"})
 
 
 @routes.get("/openapi.json")
+@needs(Access.READER, None)
 def openapi() -> Response:
     return Response((files("service.web") / "openapi.json").read_bytes(), mimetype="application/json")
 
 
 @routes.post("/api/extract")
+@needs(Access.READER, "extract")
 def extract() -> Response:
     text = checked_text(_body().get("text"))
-    return _json(as_json(text, workspace().pipeline.read(text)))
+    return _json(as_json(workspace().privacy.given(text), workspace().pipeline.read(text)))
 
 
 @routes.post("/api/reports")
+@needs(Access.ADMIN, "ingest")
 def add_report() -> Response:
-    require(Access.ADMIN)
     outcome = workspace().add(_body())
+    audit(reports=[outcome.id])
     response = _json(outcome._asdict() | {"graph": report_iri(outcome.id)})
     if outcome.change is Change.ADDED:
         response.status_code = 201
@@ -45,14 +49,15 @@ def add_report() -> Response:
 
 
 @routes.get("/api/reports/<id:id>")
+@needs(Access.READER, "view report")
 def get_report(id: str) -> Response:
     report = workspace().report(id) or abort(404, _UNKNOWN)
     return _json(report | {"graph": report_iri(id)})
 
 
 @routes.delete("/api/reports/<id:id>")
+@needs(Access.ADMIN, "delete report")
 def delete_report(id: str) -> Response:
-    require(Access.ADMIN)
     return Response(status=204) if workspace().delete(id) else abort(404, _UNKNOWN)
 
 

@@ -1,24 +1,36 @@
 """The Flask application: its parts, and how errors become responses."""
 
-import secrets
 from collections.abc import Iterable
+from urllib.parse import quote
 
-from flask import Flask, Response, current_app, jsonify, request
+from flask import Flask, Response, current_app, g, jsonify, make_response, redirect, render_template, request, url_for
+from flask_bootstrap import Bootstrap5
+from flask_wtf import CSRFProtect
 from werkzeug.exceptions import HTTPException
+from werkzeug.http import HTTP_STATUS_CODES
 from werkzeug.routing import PathConverter
 
 from kg import Workspace
+from kg.archive import AccountError
 from kg.errors import PathKGError
 from kg.graph.sparql import FormatError, QueryError, QueryStopped
 from kg.parallel import describe_fault
 from kg.readers.records import MAX_RECORD, ReportError, ReportTooLarge
-from service.web import access, api, pages, sparql
+from kg.workspace.visits import Refused
+from service.web import access, api, pages, signin, sparql
 
 _STATUS = {ReportTooLarge: 413, ReportError: 400, FormatError: 406, QueryStopped: 503, QueryError: 400}
+_STATUS |= {AccountError: 400, Refused: 403}
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)  # Bootstrap draws its arrows and ticks with data: images
 _HEADERS = {
     "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'none'; style-src 'self'; form-action 'self'; frame-ancestors 'none'",
-    "Referrer-Policy": "no-referrer",
+    "Content-Security-Policy": _POLICY,
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
 
@@ -34,26 +46,41 @@ def create_app(workspace: Workspace, hosts: Iterable[str] = ()) -> Flask:
     """`hosts` are the names, beside the loopback ones, under which clients may reach it."""
     app = Flask(__name__)
     app.config.update(
+        BOOTSTRAP_SERVE_LOCAL=True,
         HOSTS={"localhost", "127.0.0.1", "::1", *map(str.lower, hosts)},
         MAX_CONTENT_LENGTH=MAX_RECORD,
         MAX_FORM_MEMORY_SIZE=MAX_RECORD,
-        SECRET_KEY=secrets.token_bytes(32),
+        SECRET_KEY=workspace.sessions.cookie_key,
         SESSION_COOKIE_NAME="pathkg",
-        SESSION_COOKIE_SAMESITE="Strict",
+        SESSION_COOKIE_SAMESITE="Lax",
         WORKSPACE=workspace,
+        WTF_CSRF_CHECK_DEFAULT=False,  # access.admit checks, and lets programs pass
+        WTF_CSRF_TIME_LIMIT=None,  # a form lasts as long as its session
     )
     app.url_map.merge_slashes = False
     app.url_map.converters["id"] = _ReportId
+    app.session_interface = signin.Cookies()
+    Bootstrap5(app)
+    CSRFProtect(app)
+    app.context_processor(lambda: {"user": g.get("account"), "may": access.may, "menu": access.menu})
     app.before_request(access.admit)
-    app.after_request(_harden)
+    app.after_request(_finish)
+    app.teardown_request(access.leave)
     app.register_error_handler(Exception, _explain)
-    for part in (api, pages, sparql):
+    for part in (api, pages, sparql, signin):
         app.register_blueprint(part.routes)
     return app
 
 
-def _harden(response: Response) -> Response:
+def _finish(response: Response) -> Response:
+    try:
+        access.log(response)
+    except PathKGError as error:
+        current_app.logger.error("the audit log can't be written: %s", error)
+        response = _error("the audit log can't be written, so the answer is withheld; the service's log says why", 503)
     response.headers.update(_HEADERS)
+    if request.endpoint in ("static", "bootstrap.static"):
+        response.headers["Cache-Control"] = "no-cache"
     return response
 
 
@@ -70,6 +97,12 @@ def _explain(error: Exception) -> Response:
 
 
 def _error(message: str | None, status: int) -> Response:
-    response = jsonify(error=message)
+    if "text/html" not in request.accept_mimetypes.values():
+        response = jsonify(error=message)
+    elif status == 401 and request.endpoint != "signin.form":
+        wanted = f"{quote(request.path)}?{request.query_string.decode('latin-1')}".removesuffix("?")
+        return make_response(redirect(url_for("signin.form", next=wanted if request.method == "GET" else None), 303))
+    else:
+        response = make_response(render_template("error.html", title=HTTP_STATUS_CODES[status], message=message))
     response.status_code = status
     return response

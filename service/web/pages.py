@@ -1,28 +1,20 @@
-"""Signing in by link, and a page that runs the shipped queries."""
+"""A page that runs the shipped queries."""
 
-from flask import Blueprint, abort, redirect, render_template, request, session, url_for
-from werkzeug import Response
+from flask import Blueprint, abort, render_template, request
 
-from kg.archive import token_digest
+from kg.archive import Access
 from kg.graph.library import shipped_queries
 from kg.graph.sparql import TABLE_FORMATS, Query
 from service.spreadsheet import csv_rows
-from service.web.access import account_of, workspace
+from service.web.access import needs, workspace
 
 routes = Blueprint("pages", __name__)
 
 _ROWS = 500
 
 
-@routes.get("/signin")
-def sign_in() -> Response:
-    digest = token_digest(request.args.get("token", ""))
-    account_of(digest)
-    session["token"] = digest
-    return redirect(url_for(".home"), 303)
-
-
 @routes.get("/")
+@needs(Access.READER, "query", menu="Queries")
 def home() -> str:
     queries = shipped_queries()
     name = request.args.get("query", "lymphomas")

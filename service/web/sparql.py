@@ -3,8 +3,9 @@
 from flask import Blueprint, Response, abort, request
 from werkzeug.datastructures import MIMEAccept
 
+from kg.archive import Access
 from kg.graph.sparql import GRAPH_FORMATS, TABLE_FORMATS, Query
-from service.web.access import workspace
+from service.web.access import needs, workspace
 
 routes = Blueprint("sparql", __name__)
 
@@ -22,6 +23,7 @@ _GRAPHS = {name: name for name in GRAPH_FORMATS.values()} | {
 
 
 @routes.route("/sparql", methods=["GET", "POST"])
+@needs(Access.READER, "query")
 def query() -> Response:
     if "update" in request.values or request.mimetype == "application/sparql-update":
         abort(403, "SPARQL Update is refused; reports come and go through /api/reports")
@@ -29,6 +31,7 @@ def query() -> Response:
 
 
 @routes.get("/graph")
+@needs(Access.READER, "view graph")
 def graph() -> Response:
     names = tuple(request.args.getlist("graph"))
     if len(names) != 1:

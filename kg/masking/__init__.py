@@ -1,0 +1,5 @@
+"""Hiding what identifies a person in a report's text, without moving any other character."""
+
+from kg.masking.masker import MASK, Masker
+
+__all__ = ["MASK", "Masker"]

@@ -1,0 +1,35 @@
+"""Who is asking. During a visit the workspace masks what the visitor may not see, and notes what was seen."""
+
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from kg.archive import Access
+from kg.errors import PathKGError
+
+
+class Refused(PathKGError):
+    """The visitor's role is too low."""
+
+
+@dataclass
+class Visit:
+    """One request or command, and so one entry of the audit log."""
+
+    who: str = ""
+    via: str = ""
+    role: Access | None = None
+    action: str | None = None
+    detail: str = ""
+    reports: list[str] = field(default_factory=list)
+
+    @property
+    def masked(self) -> bool:
+        return self.role is not Access.ADMIN
+
+
+current_visit: ContextVar[Visit | None] = ContextVar("visit", default=None)
+
+
+def visit() -> Visit:
+    """Outside any visit the caller is the workspace's owner, who can read its files anyway."""
+    return current_visit.get() or Visit(role=Access.ADMIN)
