@@ -76,11 +76,28 @@ class Role(StrEnum):
     BACKGROUND = "background"
 
 
+class ReportStatus(StrEnum):
+    """How far the sender has got with a report."""
+
+    PRELIMINARY = "preliminary"
+    FINAL = "final"
+    CORRECTED = "corrected"
+    WITHDRAWN = "withdrawn"  # cancelled, or entered in error; it has no text
+
+
 class Report(NamedTuple):
     id: str
     text: str
     patient: str | None = None
     date: str | None = None  # ISO 8601
+    sex: str | None = None  # female, male or other
+    age: int | None = None  # whole years on that date
+    pathologist: str | None = None  # who signed it: an identifier, or else a name
+    # HL7 and FHIR also say how one message relates to others with its id.
+    status: ReportStatus | None = None
+    issued: str | None = None  # ISO 8601, with the time
+    study: str | None = None  # the code of the examination
+    addendum: bool = False  # the text is an addendum and no more
 
 
 class Span(NamedTuple):

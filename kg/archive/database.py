@@ -20,7 +20,8 @@ _STEPS = (
         "INSERT INTO secrets VALUES ('patients', randomblob(32))",
         f"""CREATE TABLE versions (
             id TEXT NOT NULL, version INTEGER NOT NULL, received TEXT NOT NULL DEFAULT {_NOW},
-            digest BLOB NOT NULL, patient TEXT, date TEXT, text TEXT NOT NULL, PRIMARY KEY (id, version))""",
+            digest BLOB NOT NULL, patient TEXT, date TEXT, details BLOB NOT NULL DEFAULT '{{}}', sent BLOB,
+            text TEXT NOT NULL, PRIMARY KEY (id, version))""",
         # A report's current version, and what the pipeline of that version read in it.
         """CREATE TABLE reports (
             id TEXT PRIMARY KEY, version INTEGER NOT NULL, pipeline TEXT NOT NULL, fields BLOB NOT NULL,

@@ -3,20 +3,25 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from kg.archive.database import Database
-from kg.model import Case, Report
+from kg.archive.versions import standing_report
+from kg.model import Case, Report, ReportStatus
 
 Fields = dict[str, str | int | float]
+
+_COLUMNS = "id, text, patient, date, details"  # what `_report` takes
 
 
 class Change(StrEnum):
     ADDED = "added"
     UPDATED = "updated"
     UNCHANGED = "unchanged"
+    OUTDATED = "outdated"  # kept in the history, while a better version stands
+    WITHDRAWN = "withdrawn"
 
 
 class Reading(NamedTuple):
@@ -53,12 +58,13 @@ class Version(NamedTuple):
     patient: str | None
     date: str | None
     text: str
+    status: str | None = None
 
 
 class Saved(NamedTuple):
     change: Change
     version: int
-    ticket: int | None  # its place in the queue for the graph
+    ticket: int | None  # its place in the queue for the graph, if the graph is to show it just as it was read
 
 
 class Reports:
@@ -67,9 +73,10 @@ class Reports:
         self._rows = database.rows
 
     def unchanged_version(self, report: Report) -> int | None:
-        """The current version's number, if that version is this very report."""
-        found = self._rows("SELECT version, digest FROM versions WHERE id = ? ORDER BY version DESC LIMIT 1", report.id)
-        return found[0][0] if found and found[0][1] == _digest(report) else None
+        """The number of the version that this very report is: the last one, or for HL7 and FHIR any."""
+        known = self._rows("SELECT version, digest FROM versions WHERE id = ? ORDER BY version DESC", report.id)
+        digest = _digest(report) if known else None
+        return next((version for version, other in known[: None if report.status else 1] if other == digest), None)
 
     def save(self, batch: Iterable[tuple[Report, Reading]]) -> list[Saved]:
         """Commits the reports together with their tickets, so that none is in the archive and forgotten."""
@@ -80,20 +87,48 @@ class Reports:
         if version := self.unchanged_version(report):
             return Saved(Change.UNCHANGED, version, None)
         [(version,)] = self._rows("SELECT coalesce(max(version), 0) + 1 FROM versions WHERE id = ?", report.id)
-        self._rows(
-            "INSERT INTO versions (id, text, patient, date, version, digest) VALUES (?, ?, ?, ?, ?, ?)",
-            *report,
-            version,
-            _digest(report),
-        )
+        standing: Report | None = report
+        if report.status:
+            standing, current = standing_report([*self._received(report.id), report]), self.get(report.id)
+            if standing is None:
+                self._add_version(version, report, report)
+                self._rows("DELETE FROM reports WHERE id = ?", report.id)
+                self._queue(report.id)
+                withdrawn = report.status is ReportStatus.WITHDRAWN
+                return Saved(Change.WITHDRAWN if withdrawn else Change.OUTDATED, version, None)
+            if current and _content(standing) == _content(current.report):
+                self._add_version(version, report, report)  # its time may still decide against a later message
+                resent = _content(report) == _content(standing)
+                return Saved(Change.UNCHANGED if resent else Change.OUTDATED, version, None)
+        assert standing
+        self._add_version(version, standing, report)
+        if standing.text != report.text:
+            reading = Reading("", b"{}", b"")  # stale, so the writer of the graph reads the joined text
         self._rows("INSERT OR REPLACE INTO reports VALUES (?, ?, ?, ?, ?)", report.id, version, *reading)
-        return Saved(Change.UPDATED if version > 1 else Change.ADDED, version, self._queue(report.id))
+        ticket = self._queue(report.id)
+        return Saved(Change.UPDATED if version > 1 else Change.ADDED, version, ticket if standing == report else None)
+
+    def _add_version(self, version: int, report: Report, sent: Report) -> None:
+        details = {name: value for name, value in report._asdict().items() if name not in Report._fields[:4]}
+        self._rows(
+            f"INSERT INTO versions ({_COLUMNS}, version, digest, sent) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            *report[:4],
+            msgspec.json.encode({name: value for name, value in details.items() if value is not None}),
+            version,
+            _digest(sent),
+            None if sent == report else msgspec.json.encode(sent._asdict()),
+        )
+
+    def _received(self, report_id: str) -> list[Report]:
+        """Each message as it was sent, which for an addendum is less than the version that it made."""
+        rows = self._rows(f"SELECT sent, {_COLUMNS} FROM versions WHERE id = ? ORDER BY version", report_id)
+        return [_typed(**msgspec.json.decode(sent)) if sent else _report(*columns) for sent, *columns in rows]
 
     def refresh(self, batch: Iterable[Stored]) -> None:
         """Replaces readings, except where a newer version has come in since."""
         with self._database.transaction():
             for stored in batch:
-                if self.unchanged_version(stored.report):
+                if (current := self.get(stored.id)) and current.report == stored.report:
                     update = "UPDATE reports SET pipeline = ?, fields = ?, reading = ? WHERE id = ?"
                     self._rows(update, *stored.reading, stored.id)
 
@@ -107,15 +142,16 @@ class Reports:
 
     def get(self, report_id: str) -> Stored | None:
         found = self._rows(
-            "SELECT id, text, patient, date, version, pipeline, fields, reading "
+            f"SELECT {_COLUMNS}, version, pipeline, fields, reading "
             "FROM reports JOIN versions USING (id, version) WHERE id = ?",
             report_id,
         )
-        return Stored(Report(*found[0][:4]), found[0][4], Reading(*found[0][5:])) if found else None
+        return Stored(_report(*found[0][:5]), found[0][5], Reading(*found[0][6:])) if found else None
 
     def history(self, report_id: str) -> list[Version]:
-        select = "SELECT version, received, patient, date, text FROM versions WHERE id = ? ORDER BY version"
-        return [Version(*row) for row in self._rows(select, report_id)]
+        select = "SELECT version, received, patient, date, text, details FROM versions WHERE id = ? ORDER BY version"
+        rows = self._rows(select, report_id)
+        return [Version(*row)._replace(status=msgspec.json.decode(details).get("status")) for *row, details in rows]
 
     def ids(self) -> list[str]:
         return [row[0] for row in self._rows("SELECT id FROM reports ORDER BY id")]
@@ -127,7 +163,8 @@ class Reports:
     def counts(self) -> tuple[int, int, int]:
         """Reports, known patients and versions."""
         [(reports, patients, versions)] = self._rows(
-            "SELECT count(*), count(DISTINCT patient), total(version) FROM reports JOIN versions USING (id, version)"
+            "SELECT count(*), count(DISTINCT patient), (SELECT count(*) FROM versions) "
+            "FROM reports JOIN versions USING (id, version)"
         )
         return reports, patients, int(versions)
 
@@ -149,5 +186,19 @@ class Reports:
         return int(self._rows("SELECT last_insert_rowid()")[0][0])
 
 
+def _report(report_id: str, text: str, patient: str | None, date: str | None, details: bytes) -> Report:
+    return _typed(id=report_id, text=text, patient=patient, date=date, **msgspec.json.decode(details))
+
+
+def _typed(status: str | None = None, **fields: Any) -> Report:
+    return Report(status=ReportStatus(status) if status else None, **fields)
+
+
+def _content(report: Report) -> Report:
+    return report._replace(issued=None)
+
+
 def _digest(report: Report) -> bytes:
-    return hashlib.sha256(msgspec.json.encode((report.text, report.patient, report.date))).digest()
+    """By the names of the fields that are set, so that a new field leaves stored digests right."""
+    given = {name: value for name, value in report._asdict().items() if value is not None and value is not False}
+    return hashlib.sha256(msgspec.json.encode(given, order="sorted")).digest()

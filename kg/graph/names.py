@@ -28,6 +28,11 @@ def patient_iri(patient: str, key: bytes) -> str:
     return f"urn:pathkg:patient:{hmac.digest(key, patient.encode(), 'sha256')[:16].hex()}"
 
 
+def pathologist_iri(pathologist: str, key: bytes) -> str:
+    name = f"pathologist\n{pathologist.casefold()}"
+    return f"urn:pathkg:pathologist:{hmac.digest(key, name.encode(), 'sha256')[:16].hex()}"
+
+
 @lru_cache(maxsize=1024)
 def dpo(name: str) -> str:
     return f"<{DPO}{name}>"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from kg.graph.names import TYPE, XSD, dpo, dpv, literal, patient_iri, report_iri
+from kg.graph.names import TYPE, XSD, dpo, dpv, literal, pathologist_iri, patient_iri, report_iri
 from kg.graph.results import field_statements, standing_results
 from kg.graph.statements import Statement, finding_statements, term_of
 from kg.knowledge.ontology import Ontology
@@ -56,6 +56,11 @@ class Projection:
             yield dpo("patient"), f"<{patient_iri(report.patient, self.patient_key)}>"
         if report.date:
             yield dpo("date"), f"{literal(report.date)}^^<{XSD}date>"
+        if report.pathologist:
+            yield dpo("signedBy"), f"<{pathologist_iri(report.pathologist, self.patient_key)}>"
+        for name, value in (("sex", report.sex), ("age", report.age), ("reportStatus", report.status)):
+            if value is not None:
+                yield dpo(name), literal(value)
 
     def _results(
         self, holding: list[Finding], fields: dict[str, Field], case: Case, nodes: dict[int, str]

@@ -2,25 +2,26 @@
 
 import json
 from collections.abc import Iterator
-from pathlib import Path
+from io import TextIOWrapper
 
 import orjson
 
 from kg.model import Report
+from kg.readers.files import Source
 from kg.readers.records import MAX_RECORD, Placed, ReportError, ReportTooLarge, as_report
 
 
-def read_jsonl(path: Path) -> Placed:
-    for number, line in filled_lines(path):
-        yield f"{path} line {number}", _parse(line)
+def read_jsonl(source: Source) -> Placed:
+    for number, line in filled_lines(source):
+        yield f"{source.name} line {number}", _parse(line)
 
 
-def filled_lines(path: Path) -> Iterator[tuple[int, str]]:
+def filled_lines(source: Source) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, with their numbers. One past the limit is cut just after it."""
-    with path.open("rb") as file:
+    with source.open() as file:
         encoding = json.detect_encoding(file.read(4))
     # With surrogateescape a damaged byte fails its own line and no other.
-    with path.open(encoding=encoding, errors="surrogateescape") as file:
+    with TextIOWrapper(source.open(), encoding=encoding, errors="surrogateescape") as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_RECORD + 1), ""), 1):
             rest = line
             while len(rest) > MAX_RECORD and not rest.endswith("\n"):

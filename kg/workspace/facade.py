@@ -18,7 +18,7 @@ from kg.graph.sparql import GRAPH_FORMATS, TABLE_FORMATS, Answer, Query
 from kg.model import FIELDS
 from kg.output import as_json
 from kg.pipeline import Pipeline, default_pipeline
-from kg.readers import Failure, ReportError, as_report, read_reports
+from kg.readers import Failure, Layout, ReportError, Source, as_report, read_reports
 from kg.workspace.ingest import Outcome, Summary, ingest
 from kg.workspace.privacy import Privacy
 from kg.workspace.projector import Projector
@@ -66,11 +66,16 @@ class Workspace:
         return Projector(self._reports, self._snapshots, self.pipeline, self._database.secret("patients"))
 
     def ingest(
-        self, paths: _Path | Iterable[_Path], *, jobs: int | None = None, progress: Callable[[], None] = lambda: None
+        self,
+        paths: _Path | Iterable[_Path | Source],
+        *,
+        jobs: int | None = None,
+        progress: Callable[[], None] = lambda: None,
+        layout: Layout | None = None,
     ) -> Summary:
-        """Archives, extracts and projects the reports in files and folders. One that fails, fails alone."""
-        files = [Path(paths)] if isinstance(paths, str | os.PathLike) else map(Path, paths)
-        return ingest(read_reports(files, distinct=True), self._reports, self._projector, jobs, progress)
+        """Archives, extracts and projects the reports in files, folders and uploads. One that fails, fails alone."""
+        files = [paths] if isinstance(paths, str | os.PathLike) else paths
+        return ingest(read_reports(files, layout, distinct=True), self._reports, self._projector, jobs, progress)
 
     def add(self, record: Mapping[str, Any]) -> Outcome:
         """Ingests one report from its `id`, `text` and perhaps `patient` and `date`."""
@@ -94,7 +99,7 @@ class Workspace:
         if not (stored := self._reports.get(report_id)):
             return None
         case = stored.reading.case_for(self._projector.version) or self.pipeline.read(stored.report.text)
-        versions = (each for each in self._reports.history(report_id) if each.version < stored.version)
+        versions = (each for each in self._reports.history(report_id) if each.version != stored.version)
         earlier = [self.privacy.record(report_id, each._asdict()) for each in versions]
         shown = self.privacy.record(report_id, stored.report._asdict())
         return shown | {"version": stored.version, "earlier": earlier} | as_json(shown["text"], case)

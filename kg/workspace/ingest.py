@@ -29,7 +29,8 @@ class Summary:
         return [outcome.id for outcome in self.outcomes if outcome.change == Change(change)]
 
     def __str__(self) -> str:
-        return ", ".join([*(f"{len(self.ids(change))} {change}" for change in Change), f"{len(self.failures)} failed"])
+        shown = (change for change in Change if change not in (Change.OUTDATED, Change.WITHDRAWN) or self.ids(change))
+        return ", ".join([*(f"{len(self.ids(change))} {change}" for change in shown), f"{len(self.failures)} failed"])
 
 
 def ingest(
