@@ -1,4 +1,4 @@
-"""Locks on folders, between threads as well as processes. They end with the process that holds them."""
+"""Locking and syncing folders. A lock holds between threads as well as processes, and ends with its process."""
 
 import fcntl
 import os
@@ -16,4 +16,13 @@ def locked(folder: Path, *, shared: bool = False, wait: bool = True) -> Iterator
         yield
     finally:
         fcntl.flock(descriptor, fcntl.LOCK_UN)  # closing is not enough while a forked worker shares it
+        os.close(descriptor)
+
+
+def sync(path: Path) -> None:
+    """Returns once the file, or the folder's list of names, would survive a loss of power."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
         os.close(descriptor)

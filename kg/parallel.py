@@ -1,5 +1,6 @@
 """Doing one piece of work for each report of a stream, on all cores and in order."""
 
+import gc
 import os
 import traceback
 from collections import deque
@@ -90,6 +91,8 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
 
     global _work
     _work = work
+    gc.freeze()  # what the parent loaded lives on, and walking it would also copy its pages
+    gc.set_threshold(50_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
 

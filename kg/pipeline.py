@@ -22,7 +22,6 @@ from kg.triples import grammar
 from kg.triples.clause import Engine
 
 ENGINES: dict[str, Engine] = {"grammar": grammar.parse}
-_TABLES = ("terms", "cues", "models")
 _STAGES = ("knowledge", "text", "terms", "triples", "findings", "case")
 
 
@@ -47,18 +46,18 @@ class Pipeline:
         return assemble_case(self.extract(text), self.knowledge)
 
     @cached_property
-    def version(self) -> str:
-        """Changes with anything that may change a finding: the stages' code, the knowledge and the engine."""
+    def extractor_version(self) -> str:
+        """Changes with anything but the terms that may change a finding: code, engine, ontology, cues and models."""
         code = [file for stage in _STAGES for file in sorted(files(f"kg.{stage}").iterdir(), key=str) if file.is_file()]
-        sources: list[Traversable] = [
-            *code,
-            *ontology_files(),
-            *(t for folder in _TABLES for t in shipped_tables(folder)),
-        ]
-        digest = hashlib.sha256(self._engine.encode())
-        for source in (*sources, *self._terms):
-            digest.update(source.read_bytes())
-        return digest.hexdigest()[:16]
+        return _digest([*code, *ontology_files(), *shipped_tables("cues"), *shipped_tables("models")], self._engine)
+
+    @cached_property
+    def vocabulary_version(self) -> str:
+        return _digest([*shipped_tables("terms"), *self._terms])
+
+
+def _digest(sources: Sequence[Traversable], salt: str = "") -> str:
+    return hashlib.sha256(salt.encode() + b"".join(source.read_bytes() for source in sources)).hexdigest()[:12]
 
 
 @cache

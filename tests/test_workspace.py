@@ -51,18 +51,11 @@ def test_a_known_id_gets_a_new_version_and_keeps_the_earlier_one(workspace):
     assert workspace.status()[:5] == (7, 2, 8, 0, 0)
 
 
-def test_delete_takes_every_version_and_the_graph(workspace):
-    workspace.add({"id": "H1", "text": "Necrosis is present."})
-    assert (workspace.delete("H1"), workspace.delete("H1"), workspace.report("H1")) == (True, False, None)
-    assert workspace.query("ASK { GRAPH <urn:pathkg:report:H1> {} }").askAnswer is False
-    assert workspace.add({"id": "H1", "text": "Necrosis is present."}) == ("H1", "added", 1)
-
-
 def test_a_large_ingest_in_several_batches(workspace, tmp_path):
     summary = workspace.ingest([write_reports(tmp_path / "a.jsonl", 1100), tmp_path / "gone.txt"], jobs=2)
     assert str(summary) == "1100 added, 0 updated, 0 unchanged, 1 failed"
     assert len(ids(workspace, NECROSIS)) == 1100
-    assert len(list((workspace.path / "graph").iterdir())) == 1
+    assert len(list((workspace.path / "graph").rglob("CURRENT"))) == 1
 
 
 def test_rebuild_and_a_lost_graph_give_the_same_quads(workspace):
@@ -94,13 +87,13 @@ def test_a_report_that_breaks_the_pipeline_fails_alone(workspace, tmp_path):
 
 @pytest.mark.parametrize(
     "moment",
-    ["projector.Projector.catch_up", "projector._load", "snapshots.os.fsync", "reports.Reports.mark_projected"],
+    ["projector.Projector.catch_up", "projector._load", "snapshots.sync", "backlog.Backlog.mark_served"],
 )
 def test_the_next_start_finishes_what_a_crash_left(workspace, moment):
     script = f"""
 import os, sys
 from kg import Workspace
-from kg.archive import reports
+from kg.archive import backlog
 from kg.graph import snapshots
 from kg.workspace import projector
 {moment} = lambda *_, **__: os._exit(9)
@@ -110,7 +103,7 @@ Workspace(sys.argv[1]).add({{"id": "H1", "text": "Necrosis is present."}})
     assert workspace.status().pending == 1
     assert (ids(workspace, NECROSIS), ids(workspace, "immunophenotype")) == (["H1"], [])
     assert workspace.status().pending == 0
-    assert len(list((workspace.path / "graph").iterdir())) == 1
+    assert len(list((workspace.path / "graph").rglob("CURRENT"))) == 1
 
 
 def test_writers_in_threads_and_processes_all_succeed(tmp_path):
@@ -138,9 +131,9 @@ def test_many_may_create_one_workspace_at_once(tmp_path):
 
 def test_a_snapshot_stays_while_it_is_read(workspace):
     with Snapshots(workspace.path / "graph").pinned() as snapshot:
-        workspace.delete("H1")
+        workspace.add({"id": "A", "text": "Necrosis."})
         assert snapshot.exists()
-    workspace.delete("L1")
+    workspace.add({"id": "B", "text": "Necrosis."})
     assert not snapshot.exists()
 
 

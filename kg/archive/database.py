@@ -1,9 +1,11 @@
 """The archive's file: its format, and transactions on it."""
 
+import hashlib
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,9 +13,12 @@ from typing import Any
 from kg.errors import PathKGError
 from kg.locks import locked
 
+ARCHIVE = "archive.sqlite"
+_PATIENCE = 600  # seconds to wait for another process
 _NOW = "(strftime('%Y-%m-%dT%H:%M:%SZ'))"
 
 # The statements that lead to each format from the one before. A released step never changes.
+# A column that holds the id of a report or a patient is named `report` or `patient`: that is how erase finds it.
 _STEPS = (
     (
         "CREATE TABLE secrets (name TEXT PRIMARY KEY, value BLOB NOT NULL)",
@@ -26,8 +31,12 @@ _STEPS = (
         """CREATE TABLE reports (
             id TEXT PRIMARY KEY, version INTEGER NOT NULL, pipeline TEXT NOT NULL, fields BLOB NOT NULL,
             reading BLOB NOT NULL)""",
-        # Reports that were changed or deleted, until the graph shows it.
-        "CREATE TABLE pending (ticket INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL)",
+        "CREATE INDEX versions_by_patient ON versions (patient)",
+        # Changes to reports, the last of them that the graph shows, and unfinished work on the whole workspace.
+        "CREATE TABLE tickets (ticket INTEGER PRIMARY KEY AUTOINCREMENT, report TEXT NOT NULL)",
+        "CREATE TABLE served (ticket INTEGER NOT NULL)",
+        "INSERT INTO served VALUES (0)",
+        "CREATE TABLE chores (number INTEGER PRIMARY KEY AUTOINCREMENT, chore TEXT NOT NULL)",
         *(f"INSERT INTO secrets VALUES ('{name}', randomblob(32))" for name in ("sessions", "audit", "studies")),
         f"""CREATE TABLE accounts (
             name TEXT PRIMARY KEY COLLATE NOCASE, role TEXT NOT NULL, password TEXT NOT NULL,
@@ -45,6 +54,16 @@ _STEPS = (
 )
 FORMAT = len(_STEPS)
 
+_FULL = "the disk is full. What was acknowledged is kept: free some space and run it again"
+_UNWRITABLE = "the disk is full, or failed. What was acknowledged is kept: free some space and run it again"
+_DAMAGED = "it is damaged, or no archive of PathKG; restore a backup"
+_ADVICE = {
+    sqlite3.SQLITE_FULL: _FULL,
+    sqlite3.SQLITE_IOERR: _UNWRITABLE,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+}
+
 
 class WorkspaceError(PathKGError):
     """The workspace can't be opened, read or written."""
@@ -53,26 +72,36 @@ class WorkspaceError(PathKGError):
 class Database:
     """One connection, which threads take in turn."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, create: bool = True) -> None:
         self._path = path
         self._turn = threading.RLock()
         # SQLite doesn't wait for others while it changes the journal mode, so openers take turns.
         with self._in_turn(), locked(path.parent):
-            self._connection = sqlite3.connect(path, timeout=600, isolation_level=None, check_same_thread=False)
-            if steps := _STEPS[self._format() :]:
-                self.rows("PRAGMA journal_mode = WAL")
-                with self.transaction():
-                    for statement in chain(*steps):
-                        self.rows(statement)
-                    self.rows(f"PRAGMA user_version = {FORMAT}")
-        self.rows("PRAGMA synchronous = FULL")
-        self.rows("PRAGMA secure_delete = ON")
+            self._connection = self._connect()
+            try:
+                self._prepare(create)
+            except BaseException:
+                self._connection.close()
+                raise
 
-    def _format(self) -> int:
-        found: int = self.rows("PRAGMA user_version")[0][0]
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(self._path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False)
+
+    def _prepare(self, create: bool) -> None:
+        [(found,)] = self.rows("PRAGMA user_version")
         if found > FORMAT:
             raise WorkspaceError(f"{self._path} has format {found}, and this PathKG reads up to {FORMAT}; upgrade it")
-        return found
+        if not found and (not create or self.rows("SELECT 1 FROM sqlite_schema")):
+            raise WorkspaceError(f"{self._path}: {_DAMAGED}")
+        self.rows("PRAGMA journal_mode = WAL")
+        self.rows("PRAGMA journal_size_limit = 8388608")  # else the log keeps the size of the largest transaction
+        self.rows("PRAGMA synchronous = FULL")
+        self.rows("PRAGMA secure_delete = ON")
+        if steps := _STEPS[found:]:
+            with self.transaction():
+                for statement in chain(*steps):
+                    self.rows(statement)
+                self.rows(f"PRAGMA user_version = {FORMAT}")
 
     def rows(self, statement: str, *values: object) -> list[Any]:
         with self._in_turn():
@@ -87,14 +116,51 @@ class Database:
     def secret(self, name: str) -> bytes:
         return bytes(self.rows("SELECT value FROM secrets WHERE name = ?", name)[0][0])
 
+    def identity(self) -> str:
+        """The same for a workspace and its backups, and for no other."""
+        return hashlib.sha256(b"identity" + self.secret("patients")).hexdigest()[:16]
+
+    def copy_to(self, file: Path) -> None:
+        """Writes the archive as it is at one moment, without its free pages. Nobody waits for it."""
+        with _explained(file), closing(self._connect()) as reader:
+            reader.execute("VACUUM INTO ?", [str(file)])
+
+    def faults(self) -> list[str]:
+        """What is wrong with the file's own structure."""
+        with _explained(self._path), closing(self._connect()) as reader:
+            return [" ".join(line.split()) for (line,) in reader.execute("PRAGMA integrity_check(10)") if line != "ok"]
+
+    def scrub(self) -> None:
+        """Writes the file anew and empties its log, which leaves no byte of a deleted row in either."""
+        with self._in_turn():
+            # VACUUM makes a copy of everything, which must not leave the workspace's disk.
+            self.rows("PRAGMA temp_store_directory = '{}'".format(str(self._path.parent).replace("'", "''")))
+            try:
+                self.rows("VACUUM")
+            finally:
+                self.rows("PRAGMA temp_store_directory = ''")
+        with _explained(self._path), closing(self._connect()) as other:
+            deadline = time.monotonic() + _PATIENCE
+            # It waits for readers by itself, but gives up at once while another process checkpoints.
+            while other.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    raise WorkspaceError(f"{self._path}: another program keeps reading it; close that and run again")
+                time.sleep(0.05)
+
     def close(self) -> None:
         with self._in_turn():
             self._connection.close()
 
     @contextmanager
     def _in_turn(self) -> Iterator[None]:
-        with self._turn:
-            try:
-                yield
-            except sqlite3.Error as error:
-                raise WorkspaceError(f"{self._path}: {error}") from error
+        with self._turn, _explained(self._path):
+            yield
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        raise WorkspaceError(f"{path}: {advice} ({error})" if advice else f"{path}: {error}") from error

@@ -1,4 +1,4 @@
-"""Reports with all their versions, what was read in them, and which of them the graph still lacks."""
+"""Reports with all their versions, and what was read in them."""
 
 import hashlib
 from collections.abc import Iterable, Iterator
@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from kg.archive.backlog import Backlog
 from kg.archive.database import Database
 from kg.archive.versions import standing_report
 from kg.model import Case, Report, ReportStatus
@@ -27,7 +28,7 @@ class Change(StrEnum):
 class Reading(NamedTuple):
     """A case as the archive keeps it. Only the same pipeline may take the case back; the fields outlive it."""
 
-    pipeline: str  # the version of extractor and knowledge
+    pipeline: str  # the versions of extractor and vocabulary, with a hyphen between them
     fields: bytes
     case: bytes
 
@@ -71,6 +72,7 @@ class Reports:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._rows = database.rows
+        self._queue = Backlog(database).queue
 
     def unchanged_version(self, report: Report) -> int | None:
         """The number of the version that this very report is: the last one, or for HL7 and FHIR any."""
@@ -122,7 +124,7 @@ class Reports:
     def _received(self, report_id: str) -> list[Report]:
         """Each message as it was sent, which for an addendum is less than the version that it made."""
         rows = self._rows(f"SELECT sent, {_COLUMNS} FROM versions WHERE id = ? ORDER BY version", report_id)
-        return [_typed(**msgspec.json.decode(sent)) if sent else _report(*columns) for sent, *columns in rows]
+        return [_as_sent(*row) for row in rows]
 
     def refresh(self, batch: Iterable[Stored]) -> None:
         """Replaces readings, except where a newer version has come in since."""
@@ -131,14 +133,6 @@ class Reports:
                 if (current := self.get(stored.id)) and current.report == stored.report:
                     update = "UPDATE reports SET pipeline = ?, fields = ?, reading = ? WHERE id = ?"
                     self._rows(update, *stored.reading, stored.id)
-
-    def delete(self, report_id: str) -> bool:
-        with self._database.transaction():
-            self._rows("DELETE FROM reports WHERE id = ?", report_id)
-            if found := bool(self.history(report_id)):
-                self._rows("DELETE FROM versions WHERE id = ?", report_id)
-                self._queue(report_id)
-            return found
 
     def get(self, report_id: str) -> Stored | None:
         found = self._rows(
@@ -171,19 +165,22 @@ class Reports:
     def stale(self, pipeline: str) -> int:
         return int(self._rows("SELECT count(*) FROM reports WHERE pipeline != ?", pipeline)[0][0])
 
-    def queue_stale(self, pipeline: str) -> None:
-        self._rows("INSERT INTO pending (id) SELECT id FROM reports WHERE pipeline != ?", pipeline)
+    def altered(self) -> Iterator[str]:
+        """The reports whose current version is gone, or that have one which is no longer what came in."""
+        lost = "SELECT id FROM reports WHERE (id, version) NOT IN (SELECT id, version FROM versions)"
+        yield from (row[0] for row in self._rows(lost))
+        for (report_id,) in self._rows("SELECT DISTINCT id FROM versions"):
+            rows = self._rows(f"SELECT digest, sent, {_COLUMNS} FROM versions WHERE id = ?", report_id)
+            try:
+                sound = all(_digest(_as_sent(*columns)) == digest for digest, *columns in rows)
+            except (ValueError, TypeError):
+                sound = False
+            if not sound:
+                yield report_id
 
-    def pending(self) -> dict[str, int]:
-        """The last ticket of each report that waits for the graph."""
-        return dict(self._rows("SELECT id, max(ticket) FROM pending GROUP BY id"))
 
-    def mark_projected(self, up_to: int) -> None:
-        self._rows("DELETE FROM pending WHERE ticket <= ?", up_to)
-
-    def _queue(self, report_id: str) -> int:
-        self._rows("INSERT INTO pending (id) VALUES (?)", report_id)
-        return int(self._rows("SELECT last_insert_rowid()")[0][0])
+def _as_sent(sent: bytes | None, *columns: Any) -> Report:
+    return _typed(**msgspec.json.decode(sent)) if sent else _report(*columns)
 
 
 def _report(report_id: str, text: str, patient: str | None, date: str | None, details: bytes) -> Report:

@@ -46,8 +46,10 @@ class QueryPool:
         return outcome
 
     def close(self) -> None:
-        while self._idle:
-            _end(self._idle.pop())
+        """Ends the idle workers. A later query starts new ones."""
+        with suppress(IndexError):
+            while True:
+                _end(self._idle.pop())
 
     def _take(self) -> _Worker:
         with suppress(IndexError):

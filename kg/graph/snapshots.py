@@ -13,25 +13,36 @@ from pathlib import Path
 
 from pyoxigraph import Store
 
-from kg.locks import locked
+from kg.locks import locked, sync
 
 _SNAPSHOT = "snapshot-"
 _SCRAP = "scrap-"
+_SMALL = 1 << 20  # bytes of a table file
+_SMALL_FILES = 160  # that a store may have, and one more for each _SHARE of its bytes
+_SHARE = 16 << 20
+
+
+class Draft:
+    """A store to write to. Nobody else sees it until it is published."""
+
+    def __init__(self, folder: Path) -> None:
+        self.store = Store(str(folder))
 
 
 class Snapshots:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._workshop = folder / "upkeep"
 
     def newest(self) -> Path | None:
-        return max(self.folder.glob(f"{_SNAPSHOT}*"), default=None)
+        # A listing can miss a folder that is being renamed.
+        return max(self._all() or self._all(), default=None)
 
     @contextmanager
     def pinned(self) -> Iterator[Path]:
         """The newest snapshot, which no writer removes meanwhile."""
         while True:
-            newest = self.newest() or self.newest()  # a listing can miss a folder that is being renamed
-            if not newest:
+            if not (newest := self.newest()):
                 raise FileNotFoundError(f"{self.folder} holds no graph; run pathkg rebuild")
             with ExitStack() as stack:
                 with suppress(FileNotFoundError):
@@ -41,48 +52,92 @@ class Snapshots:
                     return
 
     @contextmanager
-    def turn(self, *, wait: bool = True) -> Iterator[None]:
-        """The right to write. Without `wait`, raises BlockingIOError where another writer has it."""
+    def turn(self, *, wait: bool = True) -> Iterator[Path]:
+        """The right to publish, with a place for a draft.
+
+        Without `wait`, raises BlockingIOError where another writer has it.
+        """
         self.folder.mkdir(mode=0o700, exist_ok=True)
         with locked(self.folder, wait=wait):
-            yield
+            self._tidy()
+            try:
+                yield _scrap(self.folder)
+            finally:
+                self._tidy()
 
     @contextmanager
-    def draft(self, *, empty: bool = False) -> Iterator[Store]:
-        """A store to write to, during a turn. It becomes the newest snapshot unless the block raises."""
-        self._tidy()
-        base, draft, finished = self.newest(), self._scrap(), self._scrap()
-        number = int(base.name.split("-")[1]) + 1 if base else 1
-        try:
-            if base and not empty:
-                shutil.copytree(base, draft, copy_function=_share)
-            store = Store(str(draft))
-            yield store
-            store.backup(str(finished))
-            del store
-            # Query workers know a snapshot by its name, and numbers start again if the folder is deleted.
-            finished.rename(self.folder / f"{_SNAPSHOT}{number:012}-{secrets.token_hex(4)}")
-            _sync(self.folder)
-        finally:
-            self._tidy()
+    def upkeep(self, *, wait: bool = True) -> Iterator[Path]:
+        """The right to long work on the whole store, with a place for its draft. Writers go on meanwhile.
 
-    def _scrap(self) -> Path:
-        return self.folder / f"{_SCRAP}{secrets.token_hex(8)}"
+        Take it before a turn, never during one.
+        """
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        self._workshop.mkdir(mode=0o700, exist_ok=True)
+        with locked(self._workshop, wait=wait):
+            _sweep(self._workshop)
+            try:
+                yield _scrap(self._workshop)
+            finally:
+                _sweep(self._workshop)
+
+    @contextmanager
+    def draft(self, place: Path, *, empty: bool = False) -> Iterator[Draft]:
+        if not empty:
+            with self.pinned() as base:
+                shutil.copytree(base, place, copy_function=_share)
+        draft = Draft(place)
+        try:
+            yield draft
+        finally:
+            del draft.store  # the only way to close it
+
+    def publish(self, draft: Draft) -> None:
+        """Makes the draft the newest snapshot, during a turn."""
+        base, finished = self.newest(), _scrap(self.folder)
+        number = int(base.name.split("-")[1]) + 1 if base else 1
+        draft.store.backup(str(finished))
+        # Query workers know a snapshot by its name, and numbers start again if the folder is deleted.
+        finished.rename(self.folder / f"{_SNAPSHOT}{number:012}-{secrets.token_hex(4)}")
+        sync(self.folder)
+
+    def remove_superseded(self) -> None:
+        """Waits for those who read an older snapshot, and leaves none."""
+        for old in self._all()[:-1]:
+            with suppress(FileNotFoundError), locked(old):
+                old.rename(_scrap(self._workshop))
+        with self.turn():
+            _sweep(self._workshop)
+            if left := [*self.folder.glob(f"{_SCRAP}*"), *self._workshop.iterdir()]:
+                raise OSError(f"{left[0]} can't be removed")
+
+    def needs_compaction(self) -> bool:
+        """Each write leaves a small file that RocksDB never merges by itself, and every later write opens them all."""
+        with self.pinned() as snapshot:
+            sizes = [file.stat().st_size for file in snapshot.glob("*.sst")]
+        crowded = sum(size < _SMALL for size in sizes) > _SMALL_FILES + sum(sizes) / _SHARE
+        return crowded and shutil.disk_usage(self.folder).free > 3 * sum(sizes)
+
+    def _all(self) -> list[Path]:
+        return sorted(self.folder.glob(f"{_SNAPSHOT}*"))
 
     def _tidy(self) -> None:
-        for old in sorted(self.folder.glob(f"{_SNAPSHOT}*"))[:-1]:
-            with suppress(BlockingIOError), locked(old, wait=False):
-                old.rename(self._scrap())
-        for scrap in self.folder.glob(f"{_SCRAP}*"):
-            shutil.rmtree(scrap, ignore_errors=True)
+        for old in self._all()[:-1]:
+            with suppress(BlockingIOError, FileNotFoundError), locked(old, wait=False):
+                old.rename(_scrap(self.folder))
+        _sweep(self.folder)
+        with suppress(BlockingIOError, FileNotFoundError):
+            if any(self._workshop.iterdir()):
+                with locked(self._workshop, wait=False):
+                    _sweep(self._workshop)
 
 
-def _sync(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def _scrap(folder: Path) -> Path:
+    return folder / f"{_SCRAP}{secrets.token_hex(8)}"
+
+
+def _sweep(folder: Path) -> None:
+    for scrap in folder.glob(f"{_SCRAP}*"):
+        shutil.rmtree(scrap, ignore_errors=True)
 
 
 def _share(source: str, target: str) -> None:

@@ -57,7 +57,9 @@ def _values(finding: Finding) -> Iterator[Statement]:
     stands = not finding.status and (
         finding.assertion in _RESULTS if finding.kind is Kind.MARKER else finding.assertion is Assertion.PRESENT
     )
-    value = finding.value
+    value = finding.value if finding.kind is not Kind.SITE else None  # a site's is the weight of a clue, and no fact
+    if isinstance(value, int):
+        value = float(value)  # as it comes back from the archive
     if not stands:
         if value is not None:
             yield dpo("mentionedValue"), literal(value)

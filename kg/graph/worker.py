@@ -5,6 +5,7 @@ It reads pickled queries from standard input and writes an answer or an error fo
 
 import pickle
 import resource
+import select
 import signal
 import sys
 from contextlib import suppress
@@ -16,6 +17,8 @@ from pyoxigraph import Store
 from kg.errors import PathKGError
 from kg.graph.snapshots import Snapshots
 from kg.graph.sparql import Answer, Query, QueryError, answer
+
+_IDLE = 60  # seconds
 
 
 def serve(snapshots: Snapshots, seconds: float) -> None:
@@ -33,6 +36,8 @@ def serve(snapshots: Snapshots, seconds: float) -> None:
             return QueryError(f"the query failed: {error}")
 
     while True:
+        if not select.select([sys.stdin], [], [], _IDLE)[0]:
+            open_store.cache_clear()  # an open file keeps its space on the disk after its snapshot is removed
         try:
             query = pickle.load(sys.stdin.buffer)
         except EOFError:

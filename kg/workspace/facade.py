@@ -2,6 +2,7 @@
 
 import io
 import os
+import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -9,7 +10,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from kg.archive import FORMAT, Accounts, Database, Reports, Sessions, Tokens, WorkspaceError
+from kg.archive import (
+    ARCHIVE,
+    FORMAT,
+    Accounts,
+    Backlog,
+    Database,
+    Erased,
+    Erasure,
+    Reports,
+    Sessions,
+    Tokens,
+    WorkspaceError,
+)
 from kg.graph.library import shipped_queries, with_parameters
 from kg.graph.names import PREFIXES
 from kg.graph.pool import Limits, QueryPool
@@ -19,24 +32,28 @@ from kg.model import FIELDS
 from kg.output import as_json
 from kg.pipeline import Pipeline, default_pipeline
 from kg.readers import Failure, Layout, ReportError, Source, as_report, read_reports
+from kg.workspace.backups import make_folder, read_backup, write_backup
+from kg.workspace.check import Fault, check
 from kg.workspace.ingest import Outcome, Summary, ingest
 from kg.workspace.privacy import Privacy
 from kg.workspace.projector import Projector
+from kg.workspace.upkeep import Upkeep
 
 if TYPE_CHECKING:
     from rdflib.query import Result
 
 _Path = str | os.PathLike[str]
-_ARCHIVE = "archive.sqlite"
+_RETRY = 10  # seconds between two tries to finish a write for the sake of a query
 
 
 class Status(NamedTuple):
     reports: int
     patients: int
     versions: int  # of all reports, the current ones included
-    pending: int  # changes that the graph doesn't show yet
+    pending: int  # changes that the graph doesn't show yet, and unfinished rebuilds and erasures
     stale: int  # reports that another version of the pipeline read
-    pipeline: str
+    extractor: str
+    vocabulary: str
     format: int
 
 
@@ -50,6 +67,8 @@ class Workspace:
         self._given_pipeline = pipeline
         self._database = Database(_archive_file(self.path, create))
         self._reports = Reports(self._database)
+        self._backlog = Backlog(self._database)
+        self._next_recovery = 0.0
         self._snapshots = Snapshots(self.path / "graph")
         self._pool = QueryPool(self._snapshots.folder, limits or Limits())
         self.tokens = Tokens(self._database)
@@ -63,7 +82,12 @@ class Workspace:
 
     @cached_property
     def _projector(self) -> Projector:
-        return Projector(self._reports, self._snapshots, self.pipeline, self._database.secret("patients"))
+        key = self._database.secret("patients")
+        return Projector(self._reports, self._backlog, self._snapshots, self.pipeline, key)
+
+    @cached_property
+    def _upkeep(self) -> Upkeep:
+        return Upkeep(self._database, self._projector)
 
     def ingest(
         self,
@@ -75,24 +99,65 @@ class Workspace:
     ) -> Summary:
         """Archives, extracts and projects the reports in files, folders and uploads. One that fails, fails alone."""
         files = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return ingest(read_reports(files, layout, distinct=True), self._reports, self._projector, jobs, progress)
+        summary = ingest(read_reports(files, layout, distinct=True), self._reports, self._projector, jobs, progress)
+        self.recover()
+        self._upkeep.compact_if_due()
+        return summary
 
     def add(self, record: Mapping[str, Any]) -> Outcome:
         """Ingests one report from its `id`, `text` and perhaps `patient` and `date`."""
         summary = ingest([as_report(dict(record))], self._reports, self._projector, 1, lambda: None)
         if not summary.outcomes:
             raise ReportError(summary.failures[0].cause)
+        self._upkeep.compact_if_due()
         return summary.outcomes[0]
 
+    def erase(
+        self,
+        *,
+        report: str | None = None,
+        patient: str | None = None,
+        dry_run: bool = False,
+        jobs: int | None = 1,
+        progress: Callable[[], None] = lambda: None,
+    ) -> Erased:
+        """Removes a report, or all of a patient's, and returns once no file of the workspace holds a byte of them."""
+        if (report is None) == (patient is None):
+            raise WorkspaceError("name either a report or a patient to erase")
+        if dry_run:
+            return Erasure(self._database).extent(report, patient)
+        erased = Erasure(self._database).erase(report, patient)
+        with suppress(WorkspaceError):  # hides them from queries at once; a damaged store is about to be replaced
+            self._projector.catch_up()
+        self._upkeep.do_chores(jobs, progress)
+        self._pool.close()  # idle workers hold the old files open
+        return erased
+
     def delete(self, report_id: str) -> bool:
-        """Removes a report with all its versions. False if there is none."""
-        found = self._reports.delete(report_id)
-        self._projector.catch_up()
-        return found
+        return bool(self.erase(report=report_id))
 
     def rebuild(self, *, jobs: int | None = None, progress: Callable[[], None] = lambda: None) -> list[Failure]:
         """Makes the graph afresh from the archive, and reads stale reports again."""
-        return self._projector.rebuild(jobs, progress)
+        return self._upkeep.rebuild(jobs, progress)
+
+    def backup(self, file: _Path) -> None:
+        """Writes all that the workspace holds to one file, while others go on reading and writing."""
+        write_backup(self._database, self.path, Path(file))
+
+    @classmethod
+    def restore(cls, file: _Path, path: _Path, *, jobs: int | None = None) -> Self:
+        """Makes a new workspace from a backup."""
+        read_backup(Path(file), Path(path).expanduser().absolute())
+        workspace = cls(path, create=False)
+        workspace.rebuild(jobs=jobs)
+        return workspace
+
+    def check(self, *, progress: Callable[[], None] = lambda: None) -> list[Fault]:
+        """What is damaged in the archive, and where the graph differs from it."""
+        with suppress(WorkspaceError):  # whatever is in its way is found below
+            self._projector.catch_up()
+            self._upkeep.do_chores()
+        return check(self._database, self._projector, progress)
 
     def report(self, report_id: str) -> dict[str, Any] | None:
         """The current version of a report, with its findings and its earlier versions."""
@@ -102,7 +167,10 @@ class Workspace:
         versions = (each for each in self._reports.history(report_id) if each.version != stored.version)
         earlier = [self.privacy.record(report_id, each._asdict()) for each in versions]
         shown = self.privacy.record(report_id, stored.report._asdict())
-        return shown | {"version": stored.version, "earlier": earlier} | as_json(shown["text"], case)
+        extractor, _, vocabulary = stored.reading.pipeline.partition("-")
+        stale = stored.reading.pipeline != self._projector.version
+        read_by = {"extractor": extractor, "vocabulary": vocabulary, "stale": stale}
+        return shown | {"version": stored.version, "earlier": earlier} | read_by | as_json(shown["text"], case)
 
     def text(self, report_id: str) -> str | None:
         """A report's text. Here and in `report` it is masked for those whom the service serves, admins aside."""
@@ -136,23 +204,38 @@ class Workspace:
 
     def answer(self, query: Query) -> Answer:
         """Runs SPARQL and gives the result as bytes."""
-        self.recover()
+        self.make_readable()
         return self._pool.run(query)
+
+    def make_readable(self) -> None:
+        """Like `recover`, but content with the last snapshot, which has all acknowledged reports, on a full disk."""
+        if not self._snapshots.newest():
+            self.recover()
+        elif time.monotonic() >= self._next_recovery:
+            try:
+                self.recover()
+            except WorkspaceError:
+                self._next_recovery = time.monotonic() + _RETRY
 
     def recover(self) -> None:
         """Finishes what a crash left, unless a writer is at work, which then does."""
-        if not self._snapshots.newest():
-            self._projector.catch_up()
-        elif self._reports.pending():
+        lost = not self._snapshots.newest()
+        if lost or self._backlog.pending():
             with suppress(BlockingIOError):
-                self._projector.catch_up(wait=False)
+                self._projector.catch_up(wait=lost)
+        if self._backlog.chores():
+            with suppress(BlockingIOError):
+                self._upkeep.do_chores(wait=False)
 
     def status(self) -> Status:
         version = self._projector.version
-        counts = self._reports.counts()
-        return Status(*counts, len(self._reports.pending()), self._reports.stale(version), version, FORMAT)
+        extractor, _, vocabulary = version.partition("-")
+        pending = len(self._backlog.pending()) + len(self._backlog.chores())
+        return Status(*self._reports.counts(), pending, self._reports.stale(version), extractor, vocabulary, FORMAT)
 
     def close(self) -> None:
+        if "_upkeep" in vars(self):
+            self._upkeep.close()
         self._pool.close()
         self._database.close()
 
@@ -164,14 +247,14 @@ class Workspace:
 
 
 def _archive_file(folder: Path, create: bool) -> Path:
-    file = folder / _ARCHIVE
+    file = folder / ARCHIVE
     try:
         if not file.exists():
             if not create:
                 raise WorkspaceError(f"{folder} is no workspace yet; pathkg ingest makes one")
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not os.listdir(folder):  # a folder that also holds other things is not ours to close
-                folder.chmod(0o700)
+            if Snapshots(folder / "graph").newest() and not file.exists():
+                raise WorkspaceError(f"{folder} has lost its {ARCHIVE}; pathkg restore brings it back from a backup")
+            make_folder(folder)
             file.touch(mode=0o600)
     except OSError as error:
         raise WorkspaceError(f"{folder} can't be a workspace: {error.strerror}") from error

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from kg.errors import PathKGError
-from service.cli import asking, keeping, reading, serving
+from service.cli import asking, keeping, preserving, reading, serving
 from service.cli.common import workspace_option
 
 
@@ -33,6 +33,10 @@ for _command in (
     asking.export,
     keeping.status,
     keeping.rebuild,
+    preserving.backup,
+    preserving.restore,
+    preserving.check,
+    preserving.erase,
     keeping.token,
     serving.serve,
     serving.demo,

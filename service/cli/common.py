@@ -51,12 +51,16 @@ def given_workspace() -> Path | None:
     return click.get_current_context().meta.get(_WORKSPACE)
 
 
+def workspace_folder() -> Path:
+    if not (path := given_workspace() or os.environ.get("PATHKG_WORKSPACE")):
+        raise click.UsageError("name a workspace with --workspace DIR or PATHKG_WORKSPACE")
+    return Path(path)
+
+
 def open_workspace(*, create: bool = False, limits: "Limits | None" = None) -> "Workspace":
     from kg.workspace import Workspace
 
-    if not (path := given_workspace() or os.environ.get("PATHKG_WORKSPACE")):
-        raise click.UsageError("name a workspace with --workspace DIR or PATHKG_WORKSPACE")
-    return click.get_current_context().with_resource(Workspace(path, create=create, limits=limits))
+    return click.get_current_context().with_resource(Workspace(workspace_folder(), create=create, limits=limits))
 
 
 def note(message: str) -> None:

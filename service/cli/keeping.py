@@ -10,7 +10,7 @@ from service.cli.common import exit_on, jobs_option, open_workspace, progress_ba
 def status() -> None:
     """Say what the workspace holds."""
     workspace = open_workspace()
-    workspace.recover()
+    workspace.make_readable()
     for name, value in workspace.status()._asdict().items():
         click.echo(f"{name}: {value}")
     warn_if_stale(workspace)

@@ -72,7 +72,7 @@ def demo(port: int) -> None:
 def _serve(workspace: "Workspace", host: str, port: int, names: tuple[str, ...], greet: Callable[[str], str]) -> None:
     from service.web.server import Server
 
-    workspace.recover()
+    workspace.make_readable()
     server = Server(workspace, host, port, names)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     click.echo(greet(server.url))

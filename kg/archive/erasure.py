@@ -1,0 +1,67 @@
+"""Taking a report or a patient out of every table.
+
+No table is listed here. A row goes if its column `report` or `patient` holds an erased id, so a new table is
+covered by naming its columns so.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from kg.archive.backlog import Backlog, Chore
+from kg.archive.database import Database
+
+_OWN_ID = ("reports", "versions")  # here a report's id is the column `id`
+
+
+class Erased(NamedTuple):
+    """What an erasure took, or would take. False if that is nothing."""
+
+    reports: list[str]
+    versions: int  # theirs, and those of other reports that were once filed under the patient
+
+    def __bool__(self) -> bool:
+        return self.versions > 0
+
+
+class Erasure:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._rows = database.rows
+
+    def extent(self, report: str | None, patient: str | None) -> Erased:
+        # A report is the patient's whom its current version names, or else whom the last one did. One that was
+        # corrected to another patient only loses the versions that were filed under this one.
+        own = """SELECT id FROM versions WHERE id = ?1 UNION SELECT id FROM versions AS named WHERE patient = ?2
+            AND patient = coalesce(
+                (SELECT patient FROM reports JOIN versions USING (id, version) WHERE id = named.id),
+                (SELECT patient FROM versions WHERE id = named.id AND patient IS NOT NULL ORDER BY version DESC))"""
+        count = f"SELECT count(*) FROM versions WHERE patient = ?2 OR id IN ({own})"
+        return Erased([row[0] for row in self._rows(own, report, patient)], self._rows(count, report, patient)[0][0])
+
+    def erase(self, report: str | None, patient: str | None) -> Erased:
+        """Deletes the rows, and notes in the same transaction that their bytes are still to be cleared."""
+        backlog = Backlog(self._database)
+        with self._database.transaction():
+            if not (erased := self.extent(report, patient)):
+                return erased
+            named = "SELECT patient FROM versions WHERE id = ? AND patient IS NOT NULL"
+            patients = {row[0] for report_id in erased.reports for row in self._rows(named, report_id)}
+            self._delete("report", erased.reports)
+            gone = {each for each in patients if not self._rows("SELECT 1 FROM versions WHERE patient = ?", each)}
+            self._delete("patient", gone | {patient} if patient else gone)
+            for report_id in erased.reports:
+                backlog.queue(report_id)
+            backlog.owe(Chore.SCRUB)
+        return erased
+
+    def columns(self, kind: str) -> list[tuple[str, str]]:
+        """Each table and column that holds the id of a `report`, or of a `patient`."""
+        everywhere = self._rows(
+            "SELECT t.name, c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'"
+        )
+        return [(t, c) for t, c in everywhere if ("report" if c == "id" and t in _OWN_ID else c) == kind]
+
+    def _delete(self, kind: str, ids: Iterable[str]) -> None:
+        for table, column in self.columns(kind):
+            for value in ids:
+                self._rows(f'DELETE FROM "{table}" WHERE "{column}" = ?', value)

@@ -1,0 +1,90 @@
+"""Comparing the graph with the archive, quad by quad."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from pyoxigraph import NamedNode, Quad, RdfFormat, Store
+
+from kg.archive import ARCHIVE, Database, WorkspaceError
+from kg.graph.names import ONTOLOGY_GRAPH, report_iri
+from kg.graph.schema import ontology_quads, version_quad
+from kg.workspace.projector import Projector
+
+_REBUILD = "pathkg rebuild mends that"
+_RESTORE = "restore a backup"
+
+
+class Fault(NamedTuple):
+    place: str  # a report's id, or a file of the workspace
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}"
+
+
+def check(database: Database, projector: Projector, progress: Callable[[], None]) -> list[Fault]:
+    try:
+        if damage := database.faults():
+            return [Fault(ARCHIVE, f"{cause}; {_RESTORE}") for cause in damage]
+        faults = [
+            Fault(key, f"its text is not the one that came in; {_RESTORE}") for key in projector.reports.altered()
+        ]
+        return faults + _graph_faults(projector, progress)
+    except WorkspaceError as error:
+        return [Fault(ARCHIVE, str(error))]
+    except (OSError, RuntimeError) as error:
+        return [Fault("graph", f"it can't be read ({error}); {_REBUILD}")]
+
+
+def _graph_faults(projector: Projector, progress: Callable[[], None]) -> list[Fault]:
+    snapshots, backlog = projector.snapshots, projector.backlog
+    # No rebuild changes readings meanwhile, and what other writers change has a later ticket.
+    with snapshots.upkeep():
+        served = backlog.last_served()
+        with snapshots.pinned() as snapshot:
+            faults = list(_compare(snapshot, projector, progress))
+        changed = backlog.after(served)
+    return [fault for fault in faults if fault.place not in changed]
+
+
+def _compare(snapshot: Path, projector: Projector, progress: Callable[[], None]) -> Iterator[Fault]:
+    store = Store.read_only(str(snapshot))
+    unclaimed = {graph.value for graph in store.named_graphs()} - {ONTOLOGY_GRAPH}
+    for stored in filter(None, map(projector.reports.get, projector.reports.ids())):
+        progress()
+        unclaimed.discard(iri := report_iri(stored.id))
+        if not (found := _quads(store, iri)):
+            yield Fault(stored.id, f"it is missing from the graph; {_REBUILD}")
+        elif case := stored.reading.case_for(projector.version):  # what a stale report should give is not known
+            yield from _difference(stored.id, found, _as_stored(projector.projection.quads(stored.report, case)))
+    for iri in sorted(unclaimed):
+        yield Fault(unquote(iri.removeprefix(report_iri(""))), f"it is in the graph but not in the archive; {_REBUILD}")
+    if not (found := _quads(store, ONTOLOGY_GRAPH)):
+        yield Fault(ONTOLOGY_GRAPH, f"it is missing from the graph; {_REBUILD}")
+    elif version_quad(projector.version) in store:
+        expected = _as_stored(ontology_quads(projector.pipeline.vocabulary, projector.version))
+        yield from _difference(ONTOLOGY_GRAPH, _named(found), _named(expected))
+
+
+def _difference(place: str, found: set[Quad], expected: set[Quad]) -> Iterator[Fault]:
+    if found != expected:
+        lacks, extra = len(expected - found), len(found - expected)
+        yield Fault(place, f"its graph lacks {lacks} quads and has {extra} that it should not; {_REBUILD}")
+
+
+def _quads(store: Store, graph: str) -> set[Quad]:
+    return set(store.quads_for_pattern(None, None, None, NamedNode(graph)))
+
+
+def _as_stored(quads: bytes) -> set[Quad]:
+    """A store gives numbers back in their shortest form, so the expected quads pass through one too."""
+    store = Store()
+    store.load(quads, RdfFormat.N_QUADS, lenient=True)
+    return set(store)
+
+
+def _named(quads: Iterable[Quad]) -> set[Quad]:
+    """Those without blank nodes, which get new names at each load."""
+    return {quad for quad in quads if "_:" not in str(quad)}
