@@ -1,11 +1,11 @@
 """From sentences to triples, and from triples to atomic findings."""
 
 from kg.findings.grades import read_grades
-from kg.findings.invasion import read_invasion_clauses
+from kg.findings.invasion import read_invasion_clauses, read_tumor_in_channels
 from kg.findings.margins import read_listed_margins, read_margins
 from kg.findings.markers import read_late_result, read_markers, read_unknown_marker
 from kg.findings.nodes import read_nodes
-from kg.findings.observations import read_observations
+from kg.findings.observations import read_observations, read_type
 from kg.findings.places import read_organs, read_places
 from kg.findings.reading import Reading
 from kg.findings.scope import find_stances
@@ -53,6 +53,9 @@ def atomize(
             and (sentence.section is not Section.GROSS or sentence.named > first)
         ):
             read_places(reading)
+        if sentence.fresh and sentence.section is Section.SYNOPTIC:
+            reading.stances = {}
+            read_type(reading)
         if not _WORTH_READING.search(tags, first, stop) or _is_boilerplate(reading):
             continue
         reading.clauses, reading.stances, reading.said = [], {}, []
@@ -112,6 +115,7 @@ def _read_sentence(reading: Reading) -> None:
     if T.INVADES in tags or T.RESULT in tags:
         read_invasion_clauses(reading)
     if _OBSERVATION.search(tags):
+        read_tumor_in_channels(reading)
         read_observations(reading)
     if T.BE in tags:
         read_traits(reading)

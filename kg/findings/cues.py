@@ -11,7 +11,7 @@ _HEADS = T.TARGET + T.SIGNAL
 _SAID_OF = _HEADS + T.GRADED + T.GRADE + T.SYSTEM + T.CODE + T.WORD + T.SITE + T.TNM
 _STEP = T.pattern("""
     [TARGET SIGNAL GRADED GRADE SYSTEM CODE WORD SITE TNM
-     NO NOT HEDGE VERSUS AFFIRM HISTORY PURPOSE IF IN BY OF FROM COMMA OR OPEN CLOSE]
+     NO NOT HEDGE VERSUS AFFIRM HISTORY PURPOSE IF IN BY OF FROM WITH COMMA OR OPEN CLOSE]
 """)
 _LIST_GOES_ON = T.pattern("(?:[^COMMA WITH]{0,8} COMMA)* [^COMMA WITH]{0,8} [OR AND] | [MODIFIER CARRIER]* TARGET")
 _ALTERNATIVES = T.pattern("(?:[^COMMA WITH AND]{0,6} COMMA)* [^COMMA WITH AND]{0,6} OR")
@@ -38,7 +38,7 @@ def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance,
             stance, headed = outer.pop() if outer else (stance, headed)
         elif tag == T.OR:
             stance, suspended = suspended or stance, None
-        elif tag in T.IN + T.BY + T.OF + T.FROM + T.COMMA:
+        elif tag in T.IN + T.BY + T.OF + T.FROM + T.WITH + T.COMMA:
             if headed and stance is not frame:
                 changed = _after_head(passage, at, stop, stance, stance is base, inner) or frame
                 if changed is not stance:
@@ -66,6 +66,8 @@ def _by_cue(
         if not TARGET.search(tags, at + 1, min(stop, at + 8)) and entry.words[-1] not in ("of", "for"):
             _hedge_last(tags, first, at, stances)
             return None
+        if tags[at + 1 : at + 3] == T.FOR + T.THE:
+            return None  # "the differential for this tumor"
         begins = not denied or (headed and tags[at - 1] in T.COMMA + T.AND)  # not in "no cells suspicious for X"
         return stance._replace(assertion=POSSIBLE, cue=cue) if begins else None
     if tag == T.AFFIRM:
@@ -85,6 +87,12 @@ def _after_head(passage: Passage, at: int, stop: int, stance: Stance, governed: 
         return stance if _list_goes_on(passage, at, stop, stance, governed, inner) else None
     if stance.earlier or (tags[at - 1] in T.MARKER + T.CLOSE + T.CELL and T.MARKER in tags[at:stop]):
         return stance
+    if tag == T.WITH:  # "free of tumor with reactive changes"
+        return (
+            None
+            if stance.assertion is ABSENT and tags[at - 1] in T.LESION + T.DIAGNOSIS and (inner or governed)
+            else stance
+        )
     definite = tags[at + 1 : at + 2] == T.THE
     if tag == T.OF:
         only_named = tags[at - 1] == T.INVASION or (tags[at - 1] == T.FEATURE and definite)

@@ -18,7 +18,7 @@ _LEVEL = T.pattern(
     "(?:GRADE|COMPONENT) (?:OPEN [^CLOSE]{1,9} CLOSE)? [COLON DASH BE]+ (?:QUALIFIER TO)? (QUALIFIER|ADVERB|WORD)"
 )
 _PATTERNS = T.pattern("(NUMBER) (?:OPEN [^CLOSE]{1,4} CLOSE)? PLUS (NUMBER) (?![UNIT PLUS])")
-_SUM = T.pattern("SYSTEM [^NUMBER]{0,6} (NUMBER)")
+_SUM = T.pattern("SYSTEM [^NUMBER]{0,9} (NUMBER)")
 _NUMERAL = re.compile(r"g?(iv|[il1]{1,3}|[1-4])(?:[il/]?(?:iv|iii))?")
 _LEVELS = {
     "low": "low",

@@ -2,111 +2,111 @@
 
 from kg.findings.doubts import is_observation
 from kg.findings.reading import Reading
-from kg.findings.scope import ABSENT, PLAIN, Stance
+from kg.findings.stance import ABSENT, PLAIN, UNSTATED, Stance
 from kg.knowledge import tags as T
 from kg.model import Kind, Section
+from kg.triples.clause import Clause
 
 _OBJECT = T.pattern("""
-    [OF INTO TO IN AND ADVERB THE MODIFIER PIECE COMPARE NUMBER UNIT PERCENT CARRIER COUNT SLASH TUMOR CELL COLON DASH DEPTH]{0,9}?
-    (?P<site> SITE+ ) | [OF INTO TO ADVERB]* THE? MODIFIER* [WORD PIECE ASPECT]
+    [OF INTO TO IN AND THE MODIFIER PIECE COMPARE NUMBER UNIT PERCENT CARRIER COUNT SLASH TUMOR CELL COLON DASH DEPTH]{0,9}?
+    (?P<site> SITE+ )
+  | [OF INTO TO ADVERB]* THE? MODIFIER* [WORD PIECE ASPECT]
 """)
-_ELSEWHERE = T.pattern("[^COMMA AND WITH]{0,9}? [MARGIN NODE]")
-_MEASURED = T.pattern("(?:[SIZE DEPTH DISTANCE]|PLAIN) OF? [THE LESION QUALIFIER SITE]* $")
+_ELSEWHERE = T.pattern("[^COMMA AND WITH]{0,9}? [MARGIN NODE]")  # those have findings of their own
+_MEASURED = T.pattern("[SIZE DEPTH DISTANCE PLAIN] OF? [THE LESION QUALIFIER SITE]* $")
+_SPEAKS_FOR_ITSELF = T.pattern(".* [INVADES RESULT INVASION LESION]")
 _LAST_SITE = T.pattern(".* SITE")
+_WITHIN = T.pattern("([TUMOR CELL]) [BE RESULT ADVERB NOT]* IN [THE QUALIFIER]* [QUALIFIER SITE WORD]{1,3}")
+_CHANNELS = {"lymphatic": "lymphatic invasion", "lymphovascular": "lymphovascular invasion", "angiolymphatic": "lymphovascular invasion", "perineural": "perineural invasion", "vascular": "vascular invasion"}  # fmt: skip
+_SPACES = {"space", "channel", "vessel"}
 
 
 def invasion_of(reading: Reading, site: str | None, first: int, stop: int) -> str:
     """The vocabulary's own concept for invasion of a site, where it has one."""
     if site is None:
         return "invasion"
-    words = {
-        word
-        for entry in reading.entries[first:stop]
-        if entry.tag in T.SITE + T.QUALIFIER + T.WORD
-        for word in entry.words
-    }
-    return reading.knowledge.narrower.invasion_of(site, frozenset(words))
+    named = (entry for entry in reading.entries[first:stop] if entry.tag in T.SITE + T.QUALIFIER + T.WORD)
+    return reading.knowledge.narrower.invasion_of(site, frozenset(word for entry in named for word in entry.words))
 
 
 def read_invasion_noun(reading: Reading, first: int, head: int) -> None:
-    tags, sentence = reading.tags, reading.sentence
-    if (
-        _ELSEWHERE.match(tags, head + 1, sentence.stop)
-        and T.SITE not in tags[first:head]
-        or tags[head - 1] in T.MARGIN + T.NODE
-    ):
-        return
-    stance, stop = reading.stance(head), head + 1
+    tags, sentence, stance = reading.tags, reading.sentence, reading.stance(head)
     named = _LAST_SITE.match(tags, first, head)
-    site = reading.entries[named.end() - 1].value if named else None
-    if (
-        not site
-        and (found := _OBJECT.match(tags, head + 1, sentence.stop))
-        and tags[head + 1] in T.OF + T.INTO + T.TO + T.COLON + T.IN
-    ):
-        if tags[head + 1] == T.COLON:
-            if (
-                not found["site"]
-                or T.LESION in found[0]
-                or any(tag in tags[head : sentence.stop] for tag in T.INVADES + T.RESULT)
-                or T.INVASION in tags[head + 1 : sentence.stop]
-            ):
-                return
-            stance = PLAIN
-        stop = found.end()
-        site = reading.entries[stop - 1].value if found["site"] else None
-    elif _MEASURED.search(tags, max(sentence.first, first - 3), first):
+    if tags[head - 1] in T.MARGIN + T.NODE or (not named and _ELSEWHERE.match(tags, head + 1, sentence.stop)):
         return
-    _add(reading, first, head, stop, stance, site)
+    if named:
+        _add(reading, first, head, head + 1, stance, reading.entries[named.end() - 1].value)
+        return
+    link = tags[head + 1 : head + 2]
+    found = _OBJECT.match(tags, head + 1, sentence.stop) if link in T.OF + T.INTO + T.TO + T.IN + T.COLON else None
+    if found and link == T.COLON:  # "Tumor extension: perirectal fat"
+        if found["site"] and not _SPEAKS_FOR_ITSELF.match(tags, head + 1, sentence.stop):
+            _add(reading, first, head, found.end(), PLAIN, reading.entries[found.end() - 1].value)
+    elif found:
+        _add(
+            reading, first, head, found.end(), stance, reading.entries[found.end() - 1].value if found["site"] else None
+        )
+    elif not _MEASURED.search(tags, max(sentence.first, first - 3), first):
+        _add(reading, first, head, head + 1, stance, None)
 
 
 def read_invasion_clauses(reading: Reading) -> None:
     """Verbs of growing into something, and sites that are said to be involved or free."""
-    tags = reading.tags
     for clause, says in zip(reading.clauses, reading.said, strict=True):
         if (
-            not says
-            or not says.relation
-            or says.relation.anchor != "InvasionStudy"
-            or clause.relation in reading.claimed
+            says
+            and says.relation
+            and says.relation.anchor == "InvasionStudy"
+            and clause.relation not in reading.claimed
         ):
-            continue
-        if says.relation.syntax == "invades":
-            found = _OBJECT.match(tags, clause.object, clause.object_stop)
-            if (
-                not found
-                or _ELSEWHERE.match(tags, clause.object, clause.object_stop)
-                and not _past_site(tags, found.end(), clause.object_stop)
-            ):
-                continue
-            site = reading.entries[found.end() - 1].value if found["site"] else None
-            _add(reading, clause.relation_stop - 1, clause.relation_stop - 1, found.end(), says, site)
-        elif named := _LAST_SITE.match(tags, clause.subject, clause.subject_stop):
-            subject = tags[clause.subject : clause.subject_stop]
-            denies_tumor = says.assertion is ABSENT and clause.governs
-            if (
-                T.MARGIN not in subject
-                and T.NODE not in subject
-                and not denies_tumor
-                and clause.subject_stop == clause.relation
-                and clause.subject >= reading.sentence.named
-            ):
-                _add(
-                    reading,
-                    named.end() - 1,
-                    clause.relation_stop - 1,
-                    clause.relation_stop,
-                    says,
-                    reading.entries[named.end() - 1].value,
-                )
+            read = _read_verb if says.relation.syntax == "invades" else _read_involved
+            read(reading, clause, says)
 
 
-def _past_site(tags: str, end: int, stop: int) -> bool:
-    return end < stop and tags[end] in T.PREPOSITION + T.DISTANCE
+def read_tumor_in_channels(reading: Reading) -> None:
+    """ "Tumor is seen in lymphatic spaces" is lymphatic invasion."""
+    for found in _WITHIN.finditer(reading.tags, reading.sentence.first, reading.sentence.stop):
+        lesion, place = found.start(), reading.tags.index(T.IN, found.start())
+        words = reading.words(place, found.end())
+        kinds = [concept for word, concept in _CHANNELS.items() if word in words]
+        if kinds and (words & _SPACES or reading.entries[found.end() - 1].words == ("lymphatic",)):
+            if reading.tags[lesion] != T.CELL or reading.concepts[reading.entries[lesion].value].role == "lesional":
+                reading.add(Kind.FEATURE, place + 1, found.end(), reading.stance(lesion), kinds[0])
+
+
+def _read_verb(reading: Reading, clause: Clause, says: Stance) -> None:
+    tags, verb = reading.tags, clause.relation_stop - 1
+    found = _OBJECT.match(tags, clause.object, clause.object_stop)
+    if not found:
+        return
+    goes_on = found.end() < clause.object_stop and tags[found.end()] in T.PREPOSITION + T.DISTANCE
+    if goes_on or not _ELSEWHERE.match(tags, clause.object, clause.object_stop):
+        _add(reading, verb, verb, found.end(), says, reading.entries[found.end() - 1].value if found["site"] else None)
+
+
+def _read_involved(reading: Reading, clause: Clause, says: Stance) -> None:
+    tags = reading.tags
+    subject = tags[clause.subject : clause.subject_stop]
+    named = _LAST_SITE.match(tags, clause.subject, clause.subject_stop)
+    if not named or T.MARGIN in subject or T.NODE in subject or clause.subject_stop != clause.relation:
+        return
+    in_parts_name = clause.subject < reading.sentence.named
+    # "The cervix is free of tumor" denies the tumor, which is that fact.
+    if (
+        in_parts_name
+        or (says.relation and says.relation.name == "isFree" and clause.governs)
+        or (says.assertion is ABSENT and clause.governs)
+    ):
+        return
+    site = named.end() - 1
+    _add(reading, site, clause.relation_stop - 1, clause.relation_stop, says, reading.entries[site].value)
+    if tags[clause.object : clause.object + 1] == T.LESION:
+        reading.claimed.add(clause.object)
 
 
 def _add(reading: Reading, first: int, head: int, stop: int, stance: Stance, site: str | None) -> None:
-    if not is_observation(reading, first, head, stance, stop):
-        return
-    subject = reading.carrier(head)
-    reading.add(Kind.FEATURE, first, stop, stance, invasion_of(reading, site, first, stop), site=site, subject=subject)
+    # Invasion of a named structure is too important to lose, unless the naked eye has judged it.
+    sure = site is not None and stance.assertion is not UNSTATED and reading.sentence.section is not Section.GROSS
+    concept = invasion_of(reading, site, first, stop)
+    if (sure and concept != "invasion") or is_observation(reading, first, head, stance, stop):
+        reading.add(Kind.FEATURE, first, stop, stance, concept, site=site, subject=reading.carrier(head))

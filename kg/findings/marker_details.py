@@ -104,6 +104,8 @@ def cells_of(reading: Reading, at: int, clause: Clause) -> Subject | None:
     cells = reading.head(*other)
     if cells is None and (found := _CELLS_AFTER.match(tags, at, clause.object_stop)):
         cells = found.start(1)
+    if cells is None and at >= clause.object and T.METHOD not in tags[other[0] : other[1]]:
+        cells = reading.head(*other, any_noun=True)
     for earlier in reversed(reading.clauses):
         if cells is None and earlier.subject < at:
             cells = reading.head(earlier.subject, min(at, earlier.subject_stop))

@@ -66,7 +66,8 @@ def _by_noun(reading: Reading, at: int, clause: Clause, says: Stance | None) -> 
     if beside and not (across and in_subject and says) and not _names_test(reading, beside.end() - 1, clause):
         if own.cue and beside.end() < own.cue[0] < at:  # "positivity for A, without B"
             return own
-        if not (in_subject and _shows_something(reading, clause, says)):
+        names_stain = reading.entries[beside.end() - 1].words[0].endswith(("staining", "labeling"))
+        if not (names_stain and in_subject and _shows_something(reading, clause, says)):
             return of_signal(reading, beside.end() - 1, clause)
     return of_signal(reading, across.start(), clause) if across else None
 
@@ -79,6 +80,12 @@ def _shows_something(reading: Reading, clause: Clause, says: Stance | None) -> b
 def _by_relation(reading: Reading, at: int, clause: Clause, says: Stance | None) -> Stance | None:
     own = reading.stance(at)
     if at >= clause.subject_stop:
+        if (
+            own.relation
+            and own.relation.name == "shows"
+            and T.METHOD in reading.tags[clause.subject : clause.subject_stop]
+        ):
+            return _by_pattern(reading, at)  # "The stains include p16"
         if own.relation or own.assertion is ABSENT:
             return own
         return says if is_test_result(says) and T.MARKER not in reading.tags[clause.subject : clause.relation] else None

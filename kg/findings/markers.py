@@ -16,7 +16,7 @@ _MARKER = T.pattern("""
   | (?<=RESULT FOR) CODE | (?<=MARKER RESULT COMMA) [WORD CODE] (?=RESULT) | (?<=MARKER COMMA) WORD (?=[COMMA AND] MARKER)
 """)
 _UNKNOWN_KEY = T.pattern("[CODE WORD] NUMBER? [COLON DASH] RESULT")
-_ONLY_MARKERS = T.pattern("(?:[MARKER COMMA AND NOT SLASH] | OPEN [^CLOSE]* CLOSE)+ $")
+_ONLY_MARKERS = T.pattern("(?:[MARKER COMMA AND NOT SLASH ADVERB PLAIN] | OPEN [^CLOSE]* CLOSE)+ $")
 _SIGNAL = T.pattern("SIGNAL")
 _ELSE = T.pattern("[MARGIN NODE CONTROL]")
 _NUMBERED = T.pattern("[AND COMMA SLASH] NUMBER (?![PERCENT PLUS])")
@@ -36,9 +36,9 @@ def read_markers(reading: Reading) -> None:
         stance = result_of(reading, at, number) or _as_listed(reading, at, clause)
         if not _add(reading, at, at, clause, stance):
             unanswered = at
-        elif stance:
+        else:
             last = at
-            reading.last_marker = (at, stance) if at >= clause.object and is_test_result(stance) else None
+            reading.last_marker = (at, stance) if stance and at >= clause.object and is_test_result(stance) else None
             _in_other_cells(reading, at, number)
     if unanswered is not None and len({reading.entries[at].value for at in marks}) == 1:
         reading.topic = T.MARKER, unanswered
@@ -80,8 +80,9 @@ def _is_no_test(reading: Reading, at: int, last: int, marks: list[int]) -> bool:
         return True
     if last >= 0 and concept and entries[last].value == concept and T.CELL not in tags[last:at]:
         return at - last < 7 or concept == "Ki-67"
-    if concept == "Ki-67" and not any(map(str.isdecimal, entries[at].words)):  # "proliferation index by Ki-67"
-        return any(entries[other].value == concept for other in marks if other > at)
+    if concept == "Ki-67":  # "proliferation index by Ki-67"
+        named = any(map(str.isdecimal, entries[at].words))
+        return not named and any(entries[other].value == concept for other in marks if other > at)
     if at > 1 and tags[at - 2 : at + 2] in (
         T.MARKER + T.OPEN + T.MARKER + T.CLOSE,
         T.MARGIN + T.OPEN + T.MARKER + T.CLOSE,

@@ -4,6 +4,7 @@ from kg.findings.doubts import is_observation
 from kg.findings.grades import read_grade_in_name
 from kg.findings.invasion import invasion_of, read_invasion_noun
 from kg.findings.marker_results import is_test_result
+from kg.findings.mentions import is_only_named, unstate_heading
 from kg.findings.reading import Reading
 from kg.findings.scope import ABSENT, PRESENT, Stance
 from kg.knowledge import tags as T
@@ -31,6 +32,7 @@ _BEFORE_HEAD = T.pattern("""
       | (?<=QUALIFIER) COMMA (?=[QUALIFIER GRADED]) )* $
 """)
 _TEST_FOR = T.pattern("(?:METHOD|MARKER) FOR (?:[MARKER FEATURE] [COMMA AND OR]+)* $")
+_TYPE = T.pattern("[QUALIFIER WORD SITE CELL COMMA]{1,5} (?=PLAIN? (?:$|[COMMA OPEN]))")
 _NO_START = T.GRADED + T.SLASH + T.PLAIN + T.COMMA
 _LONGEST = 8  # modifiers
 
@@ -44,7 +46,7 @@ def read_observations(reading: Reading) -> None:
             continue
         first = _start(reading, head, taken)
         tag, taken = found[0], head + 1
-        if head in reading.claimed:
+        if head in reading.claimed or is_only_named(reading, first, head):
             continue
         if tag == T.INVASION:
             read_invasion_noun(reading, first, head)
@@ -107,6 +109,8 @@ def _diagnosis(reading: Reading, first: int, head: int) -> int:
         concept = reading.knowledge.narrower.at_site(concept, site)
     side = side_in(reading.passage, max(sentence.first, first - 1), end)
     stance = reading.stance(head)
+    if _is_generic(reading, concept) and not is_observation(reading, first, head, stance):
+        return head + 1
     if (
         tags[first - 1] in T.AND + T.OR
         and entries[first - 2].value == "in situ"
@@ -129,6 +133,31 @@ def _diagnosis(reading: Reading, first: int, head: int) -> int:
         qualifiers=reading.qualifiers(first, head) + ((side,) if side else ()), site=site, origin=Origin(origin) if origin else None,
     )  # fmt: skip
     return end if last > head + 1 else head + 1
+
+
+def _is_generic(reading: Reading, label: str) -> bool:
+    """ "Brain tumor" says no more than "tumor"."""
+    concept = reading.concepts[label]
+    return concept.behavior is None and concept.site is not None and concept.parents == ("neoplasm",)
+
+
+def read_type(reading: Reading) -> None:
+    """Under "Histologic type:" an adjective is enough, and names a kind of the last cancer, or else of carcinoma."""
+    sentence, narrower = reading.sentence, reading.knowledge.narrower
+    key = reading.entries[max(0, sentence.first - 2)]
+    found = _TYPE.match(reading.tags, sentence.first, sentence.stop)
+    if not found or key.tag != T.HEADING or key.words[-1] != "type" or key.words[0] == "specimen":
+        return
+    earlier = (
+        f.concept for f in reversed(reading.findings[-40:]) if f.kind is Kind.DIAGNOSIS and f.assertion is PRESENT
+    )
+    head = next((label for label in earlier if label and reading.concepts[label].behavior == "malignant"), "carcinoma")
+    words = reading.words(*found.span())
+    for label in head, *reading.concepts[head].parents:
+        if (concept := narrower.narrow(label, (label.split()[-1],), words | {"cell"})) != label:
+            reading.add(Kind.DIAGNOSIS, *found.span(), reading.frame(sentence.first), concept)
+            reading.claimed.update(range(*found.span()))
+            return
 
 
 def _lesion(reading: Reading, first: int, head: int) -> None:
@@ -184,6 +213,9 @@ def _feature(reading: Reading, first: int, head: int) -> None:
         kind = Kind.CELL if entry.tag == T.CELL else kind
     if reading.knowledge.vocabulary.is_a(concept, "invasion"):
         _elided(reading, first, head, stance)
+        unstate_heading(reading, concept, head)
+        if first == reading.sentence.first and head + 1 == reading.sentence.stop:
+            reading.bare_line = len(reading.findings), head + 1
     reading.add(
         kind, _span_start(reading, first, head), head + 1, stance, concept, subject=reading.carrier(first),
         qualifiers=reading.qualifiers(first, head), site=reading.passage.first_value(T.SITE, first, head),

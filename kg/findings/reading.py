@@ -12,7 +12,9 @@ _IN_PHRASE = T.WORD + T.QUALIFIER + T.ADVERB + T.SITE + T.ORIGIN + T.EDGE + T.SI
 _LONGEST_PHRASE = 6
 _BY_TAG = T.NUMBER + T.COUNT + T.DIAGNOSIS + T.LETTER + T.ROMAN
 _HAS = T.pattern("(?:CELL|DIAGNOSIS|LESION) (?:OPEN [^CLOSE]* CLOSE)? COMMA? ADVERB? (?:WITH|WHICH|SHOWS|(?<=CELL)OF)")
-_NOUN = T.pattern("[CELL TUMOR FEATURE ASPECT SITE NODE] (?![CELL TUMOR FEATURE SITE NODE MARKER BLOCK])")
+_NOUN = T.pattern(
+    "(?:[CELL TUMOR FEATURE ASPECT SITE NODE] | (?<=[QUALIFIER SITE]) WORD) (?![CELL TUMOR FEATURE SITE NODE MARKER BLOCK])"
+)
 
 
 class Reading:
@@ -35,6 +37,7 @@ class Reading:
         self.topic: tuple[str, int] | None = None
         self.last_size = "", -100  # what it measured, and the item after it
         self.last_count: tuple[int, bool, int] | None = None  # its index, whether it has no number, the item after it
+        self.bare_line: tuple[int, int] | None = None  # the finding that was a whole sentence, and the item after it
         self.last_marker: tuple[int, Stance] | None = None  # the last of a list that a result governs
         self.first_pattern: tuple[int, str] | None = None  # a primary Gleason pattern that waits for its secondary
 
@@ -113,7 +116,7 @@ class Reading:
     def head(self, first: int, stop: int, *, any_noun: bool = False) -> int | None:
         """The cells that a stretch names, or else its lesion, or else, if any will do, its first noun."""
         heads = [found.start() for found in _NOUN.finditer(self.tags, first, stop)]
-        for wanted in T.CELL, T.TUMOR, T.FEATURE + T.ASPECT + T.SITE + T.NODE if any_noun else "":
+        for wanted in T.CELL, T.TUMOR, T.FEATURE + T.ASPECT + T.SITE + T.NODE + T.WORD if any_noun else "":
             for at in heads:
                 if self.tags[at] in wanted:
                     return at
@@ -125,7 +128,11 @@ class Reading:
             return None
         tags, clause = self.tags, self.clauses[self.clause_at(at)]
         best = self.head(clause.subject, min(at, clause.subject_stop)) if at >= clause.relation else None
-        if best is None and at >= clause.relation and tags[clause.subject_stop - 1] in T.FEATURE + T.ASPECT + T.SITE:
+        if (
+            best is None
+            and at >= clause.relation
+            and tags[clause.subject_stop - 1] in T.FEATURE + T.ASPECT + T.SITE + T.WORD
+        ):
             best = clause.subject_stop - 1 if T.SHOWS in tags[clause.relation : clause.relation_stop] else None
         for found in _HAS.finditer(tags, self.sentence.first, at):
             if best is None or (tags[found.start()] == T.CELL and (found.start() > best or tags[best] != T.CELL)):

@@ -49,6 +49,7 @@ EQUALS = _new()
 COMPARE = _new()
 BULLET = _new()
 SYMBOL = _new()
+PADDING = _new()  # before and after the text
 
 # Function words
 THE = _new()

@@ -96,14 +96,14 @@ class _Draft:
     def extend(self, place: str, row: _Row) -> None:
         """A practice's row: a new concept or, where its label is a known spelling, more about that one."""
         known = self.spellings.get(spelling_key(row["label"]))
-        if not known:
+        label = known[1] if known else self.names.get(term_name(row["label"]))
+        if not label:
             self.define(place, {"parents": _DEFAULT_PARENT} | row if "kind" not in row else row)
             return
-        label = known[1]
         old = self.rows[label][1]
         lists = {name: f"{old.get(name, '')}|{row.get(name, '')}" for name in _LISTS}
         self.rows[label] = place, old | row | lists | {"label": label}
-        self._spell(place, label, listed(row.get("synonyms")))
+        self._spell(place, label, (row["label"], *listed(row.get("synonyms"))))
 
     def _spell(self, place: str, label: str, spellings: Iterable[str]) -> None:
         for spelling in spellings:

@@ -8,7 +8,7 @@ from kg.knowledge import tags as T
 from kg.knowledge.lexicon import Entry, Lexicon
 from kg.terms.senses import settle_senses
 from kg.text import tokens as G
-from kg.text.passage import Passage
+from kg.text.passage import PADDING, Passage
 from kg.text.tokens import Tokenizer, Tokens
 
 _OPENS = re.compile(G.OPENS)
@@ -16,6 +16,8 @@ _FRAGMENT = re.compile(G.FRAGMENT)
 _JOINING = G.GLUED + G.HYPHEN + G.SPACE + G.WRAP + G.FALSE_STOP
 _WHOLE = T.DIAGNOSIS + T.LESION + T.FEATURE + T.NO + T.RESULT  # a line may well end after one of these
 _NOTHING = Entry("", "", ())
+_PAD = (Entry(T.PADDING, "", ("",)),) * PADDING
+_PAD_TAGS, _PAD_GAPS = T.PADDING * PADDING, G.PARAGRAPH * PADDING
 _PAGE_NUMBER = T.pattern("COLON? NUMBER (?:[OF SLASH] NUMBER)?")
 
 
@@ -36,11 +38,11 @@ class Matcher:
         tags = list(map(itemgetter(0), entries))
         passage = Passage(
             text,
-            "".join(tags),
-            "".join(compress(tokens.gaps, tags)),
-            list(compress(entries, tags)),
-            list(compress(starts, tags)),
-            list(compress(ends, tags)),
+            _PAD_TAGS + "".join(tags) + _PAD_TAGS,
+            _PAD_GAPS + "".join(compress(tokens.gaps, tags)) + _PAD_GAPS,
+            [*_PAD, *compress(entries, tags), *_PAD],
+            [*(0,) * PADDING, *compress(starts, tags), *(len(text),) * PADDING],
+            [*(0,) * PADDING, *compress(ends, tags), *(len(text),) * PADDING],
             flattened,
         )
         return settle_senses(passage, self.lexicon)

@@ -12,7 +12,7 @@ from kg.text.passage import Passage
 # A word's key: the rules that retag it. Each is the tags that must precede it, those that must follow, and its sense.
 _RULES: dict[str, list[tuple[str, str, str, str]]] = {}
 for _keys, _before, _after, _tag, _value in [
-    ("stain label mark", "[MARKER CLOSE METHOD WHICH] ADVERB*", "[THE QUALIFIER CELL SITE ADVERB LESION CARRIER DIAGNOSIS]",
+    ("stain label mark", "[MARKER CLOSE METHOD WHICH] ADVERB*", "[THE LETTER QUALIFIER CELL SITE ADVERB TUMOR CARRIER]",
      T.STAINS, "highlights"),
     ("stain label mark", "[CELL TUMOR THEY NOT WHICH] ADVERB*", "ADVERB* [FOR WITH RESULT]", T.STAINS, "expresses"),
     ("stain", "", "", T.METHOD, "test method"),
@@ -20,6 +20,11 @@ for _keys, _before, _after, _tag, _value in [
     ("infiltrating invading", "", "[THE INTO TO]|[QUALIFIER SIDE]* SITE+ (?![MODIFIER]* [TUMOR CELL MARGIN])",
      T.INVADES, "invades"),
     ("invasive", "", "[INTO TO]", T.INVADES, "invades"),
+    ("reactive", "", "[FOR WITH TO] [^COMMA]{0,3} MARKER", T.RESULT, "isPositive"),
+    ("likely", "", "[WORD QUALIFIER SHOWS AFFIRM BUT OBSERVATION THE LETTER ORIGIN SITE]", T.HEDGE, ""),
+    ("variant", "MARKER CODE?", "", T.SIGNAL, "mutation"),
+    ("variant", "", "[BE RESULT NOT]* IN MARKER", T.SIGNAL, "mutation"),
+    ("ca", "SITE", "$|[^NUMBER]", T.DIAGNOSIS, "malignant neoplasm"),
     ("reactive", "MARKER|BE ADVERB*", "CELL|IN|$", T.RESULT, "isPositive"),
     ("lacking", "BE ADVERB*", "$|[IN COMMA AND SEMICOLON]", T.RESULT, "isAbsent"),
     ("lost", "[BE SHOWS CELL] ADVERB*", "[QUALIFIER THE]* [MARKER SIGNAL]", T.SHOWS, "lacks"),
@@ -34,7 +39,7 @@ for _keys, _before, _after, _tag, _value in [
     ("invaded infiltrated penetrated breached replaced", "[TUMOR CELL BE WHICH AND] ADVERB*", "[THE INTO]|SITE", T.INVADES, "invades"),
     ("bright dim strong weak", "BE ADVERB*", "FOR", T.RESULT, "isPositive"),
     ("confined limited", "MARKER BE ADVERB*", "TO", T.RESULT, "isPresent"),
-    ("key", "^|[^QUALIFIER BLOCK]", "COLON", T.LEGEND, ""),
+    ("key", "[^QUALIFIER BLOCK]", "COLON", T.LEGEND, ""),
     ("a", "", "[MODIFIER OBSERVATION NUMBER PIECE COUNT CARRIER HISTORY HEDGE RESULT NODE METHOD]", T.THE, ""),
     ("have has had", "", "ADVERB* NOT? ADVERB* [BE RESULT]", T.BE, ""),
 ]:  # fmt: skip
@@ -98,7 +103,10 @@ def _is_minus(passage: Passage, at: int) -> bool:
 
 def _in_capitals(passage: Passage, at: int) -> bool:
     """Whether an acronym that is also a word stands where capitals say nothing, and no result follows it."""
-    if passage.tags[at + 1 : at + 2] in T.COLON + T.PLUS + T.RESULT + T.SIGNAL + T.METHOD + T.COMMA + T.CLOSE:
+    if (
+        passage.tags[at + 1 : at + 2]
+        in T.COLON + T.PLUS + T.RESULT + T.SIGNAL + T.METHOD + T.COMMA + T.CLOSE + T.PADDING
+    ):
         return False
     after = passage.text[passage.ends[at] : passage.ends[at] + 12]
     return after.isupper() and passage.gaps[at + 1] not in G.PARAGRAPH + G.STOP

@@ -14,6 +14,7 @@ _MARKER_SHAPES = str.maketrans("lio", "110")
 _SHORTEST = 4  # a shorter word is too near to too many others
 _SHORTEST_FOR_ANY_SLIP = 7
 _LONGEST = 40
+_SHORT_WORDS = {"is", "are", "no", "not", "of", "the", "and", "for", "was", "to", "by", "two", "one"}
 
 
 def _shape(word: str) -> str:
@@ -55,13 +56,18 @@ class Speller:
             alike = list({known for slip in slips if (known := self._by_slip.get(slip))})
         return alike[0] if len(alike) == 1 else None
 
-    def split(self, word: str) -> tuple[str, str] | None:
-        """The two known words that have run together."""
-        if 8 < len(word) <= _LONGEST and word not in self._english:
-            for cut in range(len(word) - 4, 3, -1):
-                if word[:cut] in self.words and word[cut:] in self.words:
-                    return word[:cut], word[cut:]
-        return None
+    def split(self, word: str) -> int:
+        """The length of the second of two known words that have run together, or 0."""
+        if _SHORTEST_FOR_ANY_SLIP - 2 <= len(word) <= _LONGEST and word not in self._english:
+            for cut in range(len(word) - 2, 1, -1):
+                if self._is_word(word[:cut]) and self._is_word(word[cut:]) and max(cut, len(word) - cut) > 2:
+                    return len(word) - cut
+        return 0
+
+    def _is_word(self, part: str) -> bool:
+        if len(part) < _SHORTEST:
+            return part in _SHORT_WORDS
+        return part in self.words or (part[-1] == "s" and part[:-1] in self.words)
 
     def is_fragment(self, piece: str) -> bool:
         """Whether a known word begins or ends with this."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from kg.knowledge.lexicon import Entry
 from kg.model import Span
 
+PADDING = 3  # items at each end that stand for nothing, so that any rule may look at an item's neighbors
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:

@@ -23,6 +23,10 @@ _WITHIN_GROSS = {
     ("material",),
     ("specimen", "type"),
 }
+# A sentence of a microscopic description, whose heading is missing
+_DESCRIBES = T.pattern(
+    "(?![^HISTORY]* HISTORY) (?=.* [VERB]) (?:.* [CELL FEATURE] | [SITE PIECE THE MODIFIER]+ BE RESULT)"
+)
 _LONGEST_HISTORY = 10  # sentences; past that, the next heading is taken to be lost
 
 # A sentence's first item and the one after it, its section, and whether a heading stands right before it
@@ -86,7 +90,7 @@ def _under(current: Section | None, heading: Section, words: tuple[str, ...]) ->
 def _stands_out(passage: Passage, at: int) -> bool:
     """Whether a heading in the middle of a line is one, and not the end of a longer key."""
     if len(passage.entries[at].words) > 1:
-        return True
+        return passage.tags[at - 1] not in T.PREPOSITION
     return (
         passage.quote(at, at + 1).isupper()
         and passage.tags[at - 1]
@@ -115,10 +119,11 @@ def _after_heading(passage: Passage, first: int, stop: int) -> int | None:
 def _end_of_history(passage: Passage, marked: list[tuple[int, int, Section | None]], number: int) -> int:
     """At the next heading. Where none is near, at the end of the history's first paragraph."""
     ahead = marked[number + 1 : number + _LONGEST_HISTORY]
-    for distance, (_, _, heading) in enumerate(ahead, 1):
-        if heading:
-            return number + distance
     written = marked[number][0] < marked[number][1]
+    for distance, (first, stop, heading) in enumerate(ahead, 1):
+        new_paragraph = first < stop and passage.gaps[first] == G.PARAGRAPH and (written or distance > 1)
+        if heading or (new_paragraph and _DESCRIBES.match(passage.tags, first, stop)):
+            return number + distance
     for distance, (first, _, _) in enumerate(ahead, 1):
         if written and (passage.gaps[first] in G.PARAGRAPH + G.TITLE_LINE + G.LINE or distance > 2):
             return number + distance

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from kg.knowledge import tags as T
 from kg.text import tokens as G
-from kg.text.passage import Passage
+from kg.text.passage import PADDING, Passage
 
 LONGEST = 150  # items; a longer run is cut, so that no later stage takes more than linear time
 
@@ -33,12 +34,13 @@ _VALUE = T.pattern("[COLON COMMA DASH] [QUALIFIER ADVERB SIDE EDGE COUNT ORIGIN]
 
 def split_sentences(passage: Passage) -> Iterator[tuple[int, int]]:
     tags, gaps = passage.tags, passage.gaps
-    if not tags:
+    first = line = PADDING
+    stop = len(tags) - PADDING
+    if first == stop:
         return
     small_letters = passage.text.islower()
-    breaks = [found.start() for found in _GAP.finditer(gaps, 1)]
-    first = line = 0
-    for at, following in zip(breaks, [*breaks[1:], len(tags)], strict=False):
+    breaks = [found.start() for found in _GAP.finditer(gaps, first + 1, stop)]
+    for at, following in pairwise([*breaks, stop]):
         gap = gaps[at]
         if gap == G.FALSE_STOP and (small_letters or not passage.flattened):
             gap = G.TITLE_STOP
@@ -46,7 +48,7 @@ def split_sentences(passage: Passage) -> Iterator[tuple[int, int]]:
             yield from _cut(tags, first, at)
             first = at
         line = at
-    yield from _cut(tags, first, len(tags))
+    yield from _cut(tags, first, stop)
 
 
 def _goes_on(passage: Passage, gap: str, line: int, at: int, following: int) -> bool:

@@ -31,17 +31,20 @@ PARAGRAPH = "P"  # an empty line, or a full stop that ends its line
 OPENS = "o"  # a longer spelling begins with it
 FRAGMENT = "f"  # it may be a piece of a broken word
 ALONE = "-"
+_JOINED = "j"  # two words that have run together; the tokenizer itself parts them
 
-_MARKS = "\u0300-\u036f"
-_GAP = r"(?:[\s\"'`“”‘’_|~^\u00ad\u200b-\u200d\ufeff]|\.(?!(?<![\w.]\.)\d)|(?<=\w['’])[sS]\b|(?<=[a-zA-Z])\([sS]\))*+"
-_TOKEN = rf"""(?:
-    [A-Z]?[a-z]{{3,}}+(?=[A-Z][A-Za-z]|\d) | [A-Z]{{5,}}+(?=\d)  # a word that has run into the next
-  | (?!(?:[xX]|[cm]m(?=[xX]\d))(?:\.?\d|[xX]\d))[^\W\d_][^\W_]*+(?:[{_MARKS}]+[^\W_]*)*
+# What belongs to no token, though it is no gap by itself. It is blanked first, so that a piece needs no context.
+_NOISE = re.compile(r"['’](?<=\w.) ?[sS]\b|\((?<=[a-zA-Z].)[sS]\)|\x1b\[[\d;]{0,12}m|\.(?<=[^\W\dxX]\.|\.\.)(?=\d)")
+_BLANK, _STOP = "\x00", "\x01"
+_GAP = r"""(?:[\s"'`“”‘’_|~^\x00-\x08\x0e-\x1b\u00ad\u200b-\u200f\u2060\ufeff]++|\.(?!\d))*+"""
+_HYPHENS = "-‐‑"
+_TOKEN = r"""(?:
+    [a-z]{3,}+(?![^\W_]|[\u0300-\u036f])  # most are plain words
+  | [A-Z]?[a-z]{3,}+(?=[A-Z][A-Za-z]|\d) | [A-Z]{5,}+(?=\d)  # a word that has run into the next
+  | (?!(?:[xX]|[cm]m(?=[xX]\d))(?:\.?\d|[xX]\d))[^\W\d_][^\W_]*+(?:[\u0300-\u036f]+[^\W_]*)*+
   | \d++(?:\.\d++|,\d\d?(?![,\d])|(?:\ ?\.\ ?[\dO]\d?)(?=\ ?(?:[xX×]|[cCmM][mM])))? | \.\d++ | [cm]m | \S )"""
-_PIECE = re.compile(rf"{_GAP}(?:(?<=\w)[-‐‑](?=\w))?{_TOKEN}|[\s\S]+", re.VERBOSE)
-_SPLIT = re.compile(
-    r"((?:[\s\"'`“”‘’_|~^\u00ad\u200b-\u200d\ufeff]|\.(?!\d+$)|(?<=['’])[sS]\b|\([sS]\))*[-‐‑]?)(.+)", re.S
-)
+_PIECE = re.compile(rf"(?:(?<=\w)[{_HYPHENS}](?=[^\W_])|{_GAP}){_TOKEN}", re.VERBOSE)
+_LEADING_GAP = re.compile(rf"[{_HYPHENS}](?=.)|{_GAP}")
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 _TNM = re.compile(r"(?i:[ycrpam]{0,3}(?:[TNM](?:[0-4xoilq]|is|a)[a-d]?\d?(?:mic?)?p?)+)|[ycrpP]{0,2}[TNM]")
 _UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
@@ -80,16 +83,27 @@ class Tokenizer(dict[str, Word]):
         self._tokens: dict[str, tuple[int, Entry, str, str, str]] = {}
 
     def split(self, text: str) -> Tokens:
-        pieces = _PIECE.findall(text + " ;")  # so that the last piece, like every other, ends in a token
+        # The last token is the tokenizer's own, so that the last piece, like every other, ends in one.
+        pieces = _PIECE.findall(_NOISE.sub(_blank, text) + " ;")
         gaps, lengths, entries, keys, lowers, tasks = zip(*map(self.__getitem__, pieces), strict=True)
+        if _JOINED in tasks:
+            pieces = [part for piece, task in zip(pieces, tasks, strict=True) for part in self._parts(piece, task)]
+            gaps, lengths, entries, keys, lowers, tasks = zip(*map(self.__getitem__, pieces), strict=True)
         ends = list(accumulate(map(len, pieces)))
         return Tokens("".join(gaps), lengths, list(entries), list(keys), lowers, "".join(tasks), ends)
+
+    def _parts(self, piece: str, task: str) -> tuple[str, ...]:
+        if task != _JOINED:
+            return (piece,)
+        second = self.speller.split(self[piece].lower)
+        return piece[:-second], piece[-second:]
 
     def __missing__(self, piece: str) -> Word:
         if len(self) > _CACHE_LIMIT:
             self.clear()
             self._tokens.clear()
-        gap, token = (" ", piece[1:]) if piece[0] == " " and piece[1:].isalnum() else _split(piece)
+        leading = _LEADING_GAP.match(piece)
+        gap, token = piece[: (cut := leading.end() if leading else 0)], piece[cut:]
         if token not in self._tokens:
             self._tokens[token] = self._look_up(token)
         word = self[piece] = Word(SPACE if gap == " " else _classify(gap, token), *self._tokens[token])
@@ -111,33 +125,26 @@ class Tokenizer(dict[str, Word]):
                 key, entry = mended, lexicon.entries.get(mended)
             elif token.isalpha() and self.speller.is_fragment(key):
                 task = FRAGMENT
-            elif parts := self.speller.split(key):
-                entry = max((lexicon.entries.get(part) for part in parts[::-1]), key=_weight)
+            elif token.isascii() and self.speller.split(lower):
+                task = _JOINED
         entry = entry or _by_shape(token, key)
         if entry.tag in T.SLASH + T.DASH:
             key = ""
         return len(token), entry, key, lower, OPENS if key in lexicon.prefixes and task == ALONE else task
 
 
-def _weight(entry: Entry | None) -> int:
-    """Of two words that have run together, the one that says more stands for both."""
-    return 0 if entry is None else 2 if entry.tag in T.TARGET + T.RESULT else 1
-
-
-def _split(piece: str) -> tuple[str, str]:
-    parts = _SPLIT.fullmatch(piece)
-    assert parts
-    return parts[1], parts[2]
+def _blank(noise: re.Match[str]) -> str:
+    return _STOP if noise[0] == "." else _BLANK * len(noise[0])
 
 
 def _classify(gap: str, token: str) -> str:
     if not gap:
         return GLUED
-    if gap[-1] in "-‐‑":
+    if gap in _HYPHENS:
         return HYPHEN
     if "..." in gap and "\n" not in gap and not gap.endswith(" "):
         return WIDE  # leader dots
-    lines, stop = len(_LINE_BREAK.findall(gap)), "." in gap
+    lines, stop = len(_LINE_BREAK.findall(gap)), "." in gap or _STOP in gap
     if not lines and not stop:
         return WIDE if "|" in gap or "\t" in gap or "   " in gap else SPACE
     if token.isalpha() and token.islower() and not (stop and lines):

@@ -24,7 +24,7 @@ _CONTENT = T.pattern("[TARGET SIGNAL SITE NUMBER CODE EDGE NO SIDE]")
 _SEPARATOR = T.pattern("SEPARATOR")
 _LINKS = {  # the prepositions with which a result passes on to what follows
     "isPositive": T.FOR + T.WITH + T.TO, "isNegative": T.FOR + T.WITH + T.OF + T.TO, "isEquivocal": T.FOR + T.WITH,
-    "isFree": T.OF + T.FROM + T.BY + T.FOR + T.WITH, "isInvolved": T.BY + T.WITH, "isAbsent": T.FOR + T.OF,
+    "isFree": T.OF + T.FROM + T.BY + T.FOR, "isInvolved": T.BY + T.WITH, "isAbsent": T.FOR + T.OF,
     "isPossible": T.FOR + T.OF, "isPending": T.FOR,
 }  # fmt: skip
 _LIGHT = {"isPresent", "isPending", "shows", "expresses", "highlights", ""}  # these yield to a relation that follows
@@ -95,7 +95,8 @@ def _merge(passage: Passage, last: Group, group: Group, stop: int) -> Group | No
         in_key = touching or (
             not last.finite and (last.governs or tags[last.stop] in T.PREPOSITION + T.OPEN + T.CLOSE + T.NODE)
         )
-        return group if in_key and (answered or tags[group.first] == T.COLON) else None
+        lists_them = touching and not answered and tags[last.first - 1] == T.MARGIN  # "Margins positive: deep"
+        return group if in_key and not lists_them and (answered or tags[group.first] == T.COLON) else None
     if last.keyed and last.core < 0 and not group.keyed and not group.governs and not group.finite:
         if group.first - last.stop < 7 and not _CONTENT.search(tags, last.stop, group.first):
             return group._replace(first=last.first, keyed=True, finite=True)  # "Invasion: (select one) absent"
