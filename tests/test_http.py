@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pytest
 import rdflib
@@ -138,7 +139,7 @@ def test_openapi_describes_every_route(reader):
     paths = json.loads(reader.get("/openapi.json").text)["paths"]
     described = {(path, method.upper()) for path in paths for method in paths[path] if method != "parameters"}
     assert described == {
-        (rule.rule.replace("<id:id>", "{id}"), method)
+        (re.sub(r"<\w+:(\w+)>", r"{\1}", rule.rule), method)
         for rule in reader.application.url_map.iter_rules()
         if rule.endpoint.startswith(("api.", "sparql."))
         for method in rule.methods - {"HEAD", "OPTIONS"}

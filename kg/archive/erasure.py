@@ -1,16 +1,21 @@
 """Taking a report or a patient out of every table.
 
-No table is listed here. A row goes if its column `report` or `patient` holds an erased id, so a new table is
-covered by naming its columns so.
+A row goes if its column `report` or `patient` holds an erased id, so a new table is
+covered by naming its columns so. Where people may have typed an id into other text, a keyed hash takes its place.
 """
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
+from urllib.parse import quote
 
+from kg.archive.audit import Audit
 from kg.archive.backlog import Backlog, Chore
 from kg.archive.database import Database
 
 _OWN_ID = ("reports", "versions")  # here a report's id is the column `id`
+TYPED = (("audit", "detail"),)  # tables and columns
+_SHORT = 4  # a shorter id may as well be a number or a marker, and counts only in quotes or in an IRI
 
 
 class Erased(NamedTuple):
@@ -48,7 +53,10 @@ class Erasure:
             patients = {row[0] for report_id in erased.reports for row in self._rows(named, report_id)}
             self._delete("report", erased.reports)
             gone = {each for each in patients if not self._rows("SELECT 1 FROM versions WHERE patient = ?", each)}
-            self._delete("patient", gone | {patient} if patient else gone)
+            gone |= {patient} if patient else set()
+            self._delete("patient", gone)
+            for each in (*erased.reports, *gone):
+                self._redact(each)
             for report_id in erased.reports:
                 backlog.queue(report_id)
             backlog.owe(Chore.SCRUB)
@@ -60,6 +68,20 @@ class Erasure:
             "SELECT t.name, c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'"
         )
         return [(t, c) for t, c in everywhere if ("report" if c == "id" and t in _OWN_ID else c) == kind]
+
+    def _redact(self, name: str) -> None:
+        spellings = (name, quote(name, safe=""))
+        either = "|".join(map(re.escape, spellings))
+        inside = (
+            r"(?<![^\W_])(?:{})(?![^\W_])" if len(name) >= _SHORT else r"(?:(?<=[\"'])|(?<=report:))(?:{})(?=[\"'>#])"
+        )
+        pattern = re.compile(rf"(⟦\w+⟧)|{inside.format(either)}", re.IGNORECASE)
+        reference = Audit(self._database).reference(name)
+        for table, column in TYPED:
+            holding = " OR ".join([f"instr(lower({column}), lower(?))"] * 2)
+            for row, text in self._rows(f"SELECT rowid, {column} FROM {table} WHERE {holding}", *spellings):
+                redacted = pattern.sub(lambda found: found[1] or reference, text)
+                self._rows(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", redacted, row)
 
     def _delete(self, kind: str, ids: Iterable[str]) -> None:
         for table, column in self.columns(kind):

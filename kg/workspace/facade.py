@@ -38,6 +38,7 @@ from kg.workspace.ingest import Outcome, Summary, ingest
 from kg.workspace.privacy import Privacy
 from kg.workspace.projector import Projector
 from kg.workspace.upkeep import Upkeep
+from kg.workspace.visits import visit
 
 if TYPE_CHECKING:
     from rdflib.query import Result
@@ -127,14 +128,12 @@ class Workspace:
         if dry_run:
             return Erasure(self._database).extent(report, patient)
         erased = Erasure(self._database).erase(report, patient)
+        visit().reports += erased.reports
         with suppress(WorkspaceError):  # hides them from queries at once; a damaged store is about to be replaced
             self._projector.catch_up()
         self._upkeep.do_chores(jobs, progress)
         self._pool.close()  # idle workers hold the old files open
         return erased
-
-    def delete(self, report_id: str) -> bool:
-        return bool(self.erase(report=report_id))
 
     def rebuild(self, *, jobs: int | None = None, progress: Callable[[], None] = lambda: None) -> list[Failure]:
         """Makes the graph afresh from the archive, and reads stale reports again."""

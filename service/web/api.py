@@ -56,9 +56,16 @@ def get_report(id: str) -> Response:
 
 
 @routes.delete("/api/reports/<id:id>")
-@needs(Access.ADMIN, "delete report")
-def delete_report(id: str) -> Response:
-    return Response(status=204) if workspace().delete(id) else abort(404, _UNKNOWN)
+@needs(Access.ADMIN, "erase")
+def erase_report(id: str) -> Response:
+    return Response(status=204) if workspace().erase(report=id) else abort(404, _UNKNOWN)
+
+
+@routes.delete("/api/patients/<id:patient>")
+@needs(Access.ADMIN, "erase")
+def erase_patient(patient: str) -> Response:
+    erased = workspace().erase(patient=patient) or abort(404, "no patient has this id")
+    return _json(erased._asdict())
 
 
 def _body() -> dict[str, Any]:
