@@ -1,5 +1,6 @@
 """From sentences to triples, and from triples to atomic findings."""
 
+from kg.findings.frames import setting_of
 from kg.findings.grades import read_grades
 from kg.findings.invasion import read_invasion_clauses, read_tumor_in_channels
 from kg.findings.margins import read_listed_margins, read_margins
@@ -20,19 +21,20 @@ from kg.text.specimens import Sentence
 from kg.triples.clause import Engine
 
 _WORTH_READING = T.pattern("[TARGET SIGNAL RESULT INVADES TNM STAGE GRADE GRADED SYSTEM COMPONENT SHOWS NO AMOUNT BE]")
-_STATES = T.pattern("[HISTORY RELATIVE TARGET SIGNAL RESULT INVADES GRADED SHOWS NO] | SITE BE")
+_STATES = T.pattern("[HISTORY RELATIVE TARGET SIGNAL RESULT INVADES GRADED SHOWS NO SCORE] | SITE BE")
 _GRADES = T.pattern("[GRADE GRADED SYSTEM COMPONENT]")
 _OBSERVATION = T.pattern("OBSERVATION")
 _STAGES = T.pattern("[TNM STAGE SYSTEM] | LETTER [NUMBER LETTER]")
 _BLOCK_LIST = T.pattern("OPEN? (?:CODE|TNM) (?:[DASH COMMA AND TO]? [CODE TNM NUMBER])* [COLON DASH CLOSE]")
 _SCALE = T.pattern(
-    "RESULT [COLON OPEN]? COMPARE EQUALS? NUMBER (?![PERCENT UNIT]) | (?:PLUS EQUALS RESULT .*){2} | (?:RESULT OPEN NUMBER [^CLOSE]* PLUS CLOSE COMMA MARKER ){2}"
+    "RESULT [COLON OPEN]? COMPARE EQUALS? NUMBER (?![PERCENT UNIT]) | (?:PLUS EQUALS RESULT .*){2} | SCORE NUMBER PLUS? (?:OPEN RESULT CLOSE EQUALS | EQUALS RESULT COLON) | (?:RESULT OPEN NUMBER [^CLOSE]* PLUS CLOSE COMMA MARKER ){2}"
 )
 _PLACES = T.pattern("[SITE SIDE NODE PROCEDURE PIECE]")
 _NEW_KEY = T.pattern("[^COLON]* [OBSERVATION MARKER MARGIN NODE STAGE GRADE SIZE PROCEDURE] [^COLON]* COLON")
 _COUNTS_NODES = T.pattern(
     "TOTAL [EXAMINED RESULT] | [TNM ORIGIN] [^OPEN]{0,6} OPEN NUMBER SLASH NUMBER CLOSE | COUNT MODIFIER* FEATURE"
 )
+_RESULT_REACH = 12
 _TOPIC_REACH = 60  # items
 
 
@@ -42,10 +44,11 @@ def atomize(
     reading = Reading(passage, specimens, knowledge)
     tags, relations = passage.tags, knowledge.ontology.relations
     triples: list[Triple] = []
+    first = stop = 0
     for sentence in sentences:
-        first, stop = sentence.first, sentence.stop
+        before, first, stop = (first, stop), sentence.first, sentence.stop
         reading.sentence = sentence
-        if sentence.fresh or (reading.topic and first - reading.topic[1] > _TOPIC_REACH):
+        if reading.topic and _topic_ends(sentence, *reading.topic):
             reading.topic = None
         if (
             _PLACES.search(tags, first, stop)
@@ -62,11 +65,18 @@ def atomize(
         if _STATES.search(tags, first, stop):
             reading.clauses = engine(passage, first, stop)
             triples.extend(clause.triple(passage) for clause in reading.clauses)
-            reading.stances, reading.said = find_stances(passage, reading.clauses, relations)
+            setting = setting_of(passage, before, first, stop)
+            reading.stances, reading.said = find_stances(passage, reading.clauses, relations, setting)
         _read_sentence(reading)
     read_organs(reading)
     findings = sorted(reading.findings, key=lambda finding: finding.start)
     return Extraction(tuple(triples), tuple(findings), specimens)
+
+
+def _topic_ends(sentence: Sentence, topic: str, at: int) -> bool:
+    """At a heading or a new part, though a test's result may have a heading of its own."""
+    awaits_result = topic == T.MARKER and sentence.named == sentence.first and sentence.first - at < _RESULT_REACH
+    return sentence.first - at > _TOPIC_REACH or (sentence.fresh and not awaits_result)
 
 
 def _is_boilerplate(reading: Reading) -> bool:

@@ -58,7 +58,11 @@ def _by_cue(
     if tag in T.NO + T.NOT:
         if denied and at == first and entry.words == ("without",):  # "is not without atypia"
             return stance._replace(assertion=PRESENT)
-        return stance._replace(assertion=ABSENT, cue=cue) if headed or stance.assertion is not UNSTATED else None
+        return (
+            stance._replace(assertion=ABSENT, cue=cue)
+            if headed or stance.assertion is not UNSTATED or not stance.cue
+            else None
+        )
     if tag == T.VERSUS:
         _hedge_last(tags, first, at, stances)
         return stance._replace(assertion=POSSIBLE, cue=cue)
@@ -81,6 +85,8 @@ def _by_cue(
 def _after_head(passage: Passage, at: int, stop: int, stance: Stance, governed: bool, inner: bool) -> Stance | None:
     """The stance past a comma or a preposition that follows a noun; None where the cue's reach ends."""
     tags, tag = passage.tags, passage.tags[at]
+    if stance.assertion is UNSTATED and not stance.cue and tag in T.COMMA + T.WITH:
+        return None
     if tags[at - 1] in T.SIGNAL + T.ASPECT + T.CARRIER + T.METHOD or stance.assertion is UNSTATED:
         return stance
     if tag == T.COMMA:

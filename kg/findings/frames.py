@@ -7,11 +7,12 @@ from kg.triples.clause import Clause
 
 _SHIFT = T.pattern("[HISTORY RELATIVE]")
 _ANOTHER_SPECIMEN = T.pattern("HISTORY [MODIFIER THE METHOD]{0,4}? [PROCEDURE PIECE BLOCK PLAIN METHOD]")
+_BE = T.pattern("BE")
 _SPECIMEN_WORDS = {"case", "report", "study", "analysis", "test"}
 _TRACES = {"site", "cavity", "scar", "bed", "tract", "change"}  # what an earlier procedure has left in this specimen
 
 
-def frame_of(passage: Passage, clause: Clause, last: Stance) -> Stance:
+def frame_of(passage: Passage, clause: Clause, last: Stance, setting: Stance) -> Stance:
     """`last` is that of the clause before, which goes on through one that has no subject of its own."""
     tags, entries = passage.tags, passage.entries
     for shift in _SHIFT.finditer(tags, clause.first, clause.object_stop):
@@ -24,7 +25,18 @@ def frame_of(passage: Passage, clause: Clause, last: Stance) -> Stance:
         if found and _is_specimen(passage, found.end() - 1, clause.object_stop) and _is_source(tags, at, clause):
             return Stance(PRESENT, found.span(), earlier=HISTORY)
     goes_on = clause.subject == clause.subject_stop and T.AFFIRM not in tags[clause.first : clause.object_stop]
-    return last if goes_on else PLAIN
+    return last if goes_on else setting
+
+
+def setting_of(passage: Passage, before: tuple[int, int], first: int, stop: int) -> Stance:
+    """A marker's result in the past tense, right after a sentence about an earlier specimen, is that specimen's."""
+    tags, entries = passage.tags, passage.entries
+    if T.MARKER in tags[first:stop] and (named := _ANOTHER_SPECIMEN.search(tags, *before)):
+        verbs = {entries[found.start()].words[0] for found in _BE.finditer(tags, first, stop)}
+        if entries[named.start()].value == "specimen" and verbs and verbs <= {"was", "were"}:
+            if T.PROCEDURE in named[0] and _is_specimen(passage, named.end() - 1, before[1]):
+                return Stance(PRESENT, named.span(), earlier=HISTORY)
+    return PLAIN
 
 
 def _is_specimen(passage: Passage, noun: int, stop: int) -> bool:
@@ -40,7 +52,7 @@ def _compares(tags: str, at: int, clause: Clause) -> bool:
 
 def _is_source(tags: str, at: int, clause: Clause) -> bool:
     """The earlier specimen is the clause's subject, or where it saw something."""
-    before = tags[max(clause.first, at - 3) : at].rstrip(T.THE + T.PLAIN)
+    before = tags[max(clause.first, at - 3) : at].rstrip(T.THE)
     if T.PURPOSE in tags[clause.first : at] or before.endswith((T.AFFIRM, T.WITH, T.TO)):
         return False
     return at < clause.subject_stop or (before.endswith(T.IN) and clause.relation < clause.relation_stop)

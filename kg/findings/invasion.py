@@ -1,6 +1,7 @@
 """Invasion and extension, where they are not one term: "invades the capsule", "involvement of the cervix"."""
 
 from kg.findings.doubts import is_observation
+from kg.findings.mentions import is_definition
 from kg.findings.reading import Reading
 from kg.findings.stance import ABSENT, PLAIN, UNSTATED, Stance
 from kg.knowledge import tags as T
@@ -77,7 +78,7 @@ def read_tumor_in_channels(reading: Reading) -> None:
 def _read_verb(reading: Reading, clause: Clause, says: Stance) -> None:
     tags, verb = reading.tags, clause.relation_stop - 1
     found = _OBJECT.match(tags, clause.object, clause.object_stop)
-    if not found:
+    if not found or is_definition(reading):
         return
     goes_on = found.end() < clause.object_stop and tags[found.end()] in T.PREPOSITION + T.DISTANCE
     if goes_on or not _ELSEWHERE.match(tags, clause.object, clause.object_stop):

@@ -16,6 +16,8 @@ _EDGE_KEY = T.pattern("[EDGE SITE QUALIFIER WORD OPEN CLOSE SLASH AND COMMA SIDE
 _ASIDE = T.pattern("OPEN QUALIFIER+ $")  # "(minimum tumor-free margin, 4 mm)" gives only a distance
 _INVOLVEMENT = T.pattern("(INVASION) [OF IN TO]? [THE MODIFIER]* MARGIN | MARGIN (?:OF PROCEDURE)? (INVASION)")
 _MORE_THAN_A_STATUS = T.pattern("[INVADES UNIT DISTANCE NODE SHOWS]")
+_ILLEGIBLE = T.pattern("[WORD CODE] [OF FOR BY]")  # a damaged "free of" must not leave only "tumor"
+_SAMPLED = T.pattern("[BLOCK CODE] | PLAIN [INTO OF]")
 _LONGEST_HEADING = 8
 _NEAR = 8  # items between a margin and its status that one span takes in
 
@@ -61,15 +63,32 @@ def _name(says: Stance | None) -> str | None:
     return says.relation.name if says and says.relation else None
 
 
+def _is_status(reading: Reading, says: Stance | None) -> bool:
+    """Of the words for a positive stain, only "positive" itself is said of margins."""
+    if says and says.cue and _name(says) == "isPositive":
+        return any(entry.words[0].startswith("pos") for entry in reading.entries[says.cue[0] : says.cue[1]])
+    return _name(says) in _STATUSES
+
+
+def _lies_at(reading: Reading, first: int, at: int, stated: bool) -> bool:
+    """Without a verb, "tumor to margin" and "tumor at margin" mostly say what a block was taken from."""
+    found = _AT.search(reading.tags, first, at)
+    if not found or any(entry.value == "near" for entry in reading.entries[found.start() : at]):
+        return False
+    sentence = reading.sentence
+    sampled = sentence.section is Section.GROSS or _SAMPLED.search(reading.tags, sentence.first, at)
+    return stated or (found[0][0] == T.IN and not sampled)
+
+
 def _of_subject(reading: Reading, at: int, number: int) -> Stance | None:
     """The status of a margin that is a clause's subject or a key, or stands in one."""
     tags, clause, says = reading.tags, reading.clauses[number], reading.said[number]
     name, value = _name(says), (clause.object, clause.object_stop)
-    if name in _STATUSES:
+    if _is_status(reading, says):
         return says
     if stance := _as_noun(reading, clause.subject, clause.subject_stop):
         return stance
-    if _AT.search(tags, clause.subject, at):  # "Tumor at margin: no"
+    if _lies_at(reading, clause.subject, at, says is not None):  # "Tumor at margin: no"
         return None if _APART.search(tags, clause.first, at) else _of_lesion(reading, clause.subject, at)
     if says and not clause.governs:
         if name == "isPresent" and (lesion := _of_lesion(reading, at, clause.subject_stop)):
@@ -84,21 +103,25 @@ def _of_subject(reading: Reading, at: int, number: int) -> Stance | None:
         return _if_close(reading, at, clause)
     if T.MARGIN in tags[value[0] : value[1]]:
         return None
+    if says is None and _ILLEGIBLE.match(tags, *value):
+        return None
     return _of_lesion(reading, *value) or _afterwards(reading, number)
 
 
 def _of_object(reading: Reading, at: int, clause: Clause, says: Stance | None) -> Stance | None:
     """The status of a margin that something is said to lie at or to reach."""
     tags, name, first = reading.tags, _name(says), clause.object
-    if name in _STATUSES and (clause.governs or name in ("isFree", "isNegative")):
+    if tags[clause.relation - 1] == T.OF and clause.governs:
+        return None  # "Extent of positive margins"
+    if _is_status(reading, says) and (clause.governs or name in ("isFree", "isNegative")):
         return None if _ASIDE.search(tags, clause.subject, clause.relation) else says
     if stance := _as_noun(reading, first, clause.object_stop):
         return stance
     if _APART.search(tags, first if name == "invades" else clause.first, at):
         return _if_close(reading, at, clause)
     if name == "invades":
-        return says
-    if not _AT.search(tags, first, at) and tags[first - 1] != T.TO:
+        return None if T.FROM in tags[first:at] or T.WITH in tags[first:at] else says
+    if not _lies_at(reading, first, at, says is not None):
         return None
     if lesion := _of_lesion(reading, first, at):
         return lesion
@@ -145,7 +168,7 @@ def _afterwards(reading: Reading, number: int) -> Stance | None:
         another_subject = clause.subject not in (own.subject, clause.subject_stop)
         if (another_subject and not keyed) or T.MARGIN in tags[max(clause.first, own.object) : clause.object_stop]:
             break
-        if _APART.search(tags, clause.first, clause.object_stop):
+        if _APART.search(tags, clause.first, clause.object_stop) or _name(says) == "invades":
             break
         if _name(says) in _STATUSES:
             return says

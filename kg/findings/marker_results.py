@@ -113,6 +113,12 @@ def _names_test(reading: Reading, signal: int, clause: Clause) -> bool:
     stance = reading.stance(signal)
     if stance.relation:
         return False
+    bare = (
+        reading.tags[signal - 1] not in T.QUALIFIER + T.ADVERB + T.FEATURE + T.OF + T.WORD
+        and stance.assertion is PRESENT
+    )
+    if bare and reading.entries[signal].words[0].endswith(("staining", "labeling")):
+        return True
     if signal + 1 < reading.sentence.stop:
         following = reading.entries[signal + 1]
         if following.tag == T.METHOD or following.words[0] in _NAMES_OF_TESTS:

@@ -42,14 +42,17 @@ def read_markers(reading: Reading) -> None:
             _in_other_cells(reading, at, number)
     if unanswered is not None and len({reading.entries[at].value for at in marks}) == 1:
         reading.topic = T.MARKER, unanswered
+        read_late_result(reading, unanswered)
 
 
 def read_late_result(reading: Reading, marker: int) -> None:
-    """A result in a sentence of its own, under a line that names one marker."""
+    """A result in a later clause or sentence than the one that names the marker."""
     tags = reading.tags
     if _ELSE.search(tags, reading.sentence.first, reading.sentence.stop):
         return
     for clause, says in zip(reading.clauses, reading.said, strict=True):
+        if clause.first <= marker:
+            continue
         stance = says if is_test_result(says) else None
         if signal := _SIGNAL.search(tags, clause.first, clause.object_stop):
             stance = of_signal(reading, signal.start(), clause)
@@ -57,8 +60,10 @@ def read_late_result(reading: Reading, marker: int) -> None:
             return  # it is the result of something else
         elif stance and T.NO in tags[clause.first : clause.relation]:
             stance = stance._replace(assertion=ABSENT)  # "No immunoreactive cells"
-        if stance and stance.assertion is not UNSTATED:
-            _add(reading, marker, clause.first - 1, clause, stance)
+        scored = tags[clause.first] == T.SCORE and reading.entries[marker].value == "HER2"
+        if (scored or (stance and stance.assertion is not UNSTATED)) and _add(
+            reading, marker, clause.first - 1, clause, stance
+        ):
             reading.topic = None
             return
 
@@ -122,7 +127,7 @@ def _add(reading: Reading, at: int, after: int, clause: Clause, stance: Stance |
     test = (stance.relation.test if stance.relation else None) or details.implied_test(reading, concept, method)
     if test is not Test.EXPRESSION and stance.cue and reading.entries[stance.cue[1] - 1].words == ("intact",):
         stance = stance._replace(assertion=OPPOSITE[stance.assertion])  # an intact gene is an unchanged one
-    subject = details.cells_of(reading, at, clause) if at == after else None
+    subject = details.cells_of(reading, at, clause) if at == after or at >= reading.sentence.first else None
     reading.add(
         Kind.MARKER,
         at,

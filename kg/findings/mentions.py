@@ -8,6 +8,8 @@ _ASIDE_OF_KEY = T.pattern("[^CLOSE]* CLOSE COLON")
 _OF_KEY = T.pattern("[^COLON VERB RESULT NO]{0,7} COLON")
 _ABOUT = T.pattern("[CARRIER DISTANCE SIZE GRADE TOTAL] OF? [MODIFIER THE]* $")
 _CATEGORY = T.pattern("OPEN [LETTER TNM] CLOSE (?:$|COLON? TNM)")
+# What a stage means is not what was found: "pT3: tumor invades the adrenal gland or perinephric fat"
+_DEFINITION = T.pattern("(?:[^COLON]* COLON)? TNM [COLON DASH OPEN]* LESION [^NO]* OR")
 _QUOTES = '"“”'
 _KEY_NOUNS = {"site", "distance", "size", "grade", "number", "diameter", "type"}
 
@@ -28,7 +30,13 @@ def is_only_named(reading: Reading, first: int, head: int) -> bool:
         about = _ABOUT.search(tags, max(sentence.first, first - 4), first)
         if about and entries[about.start()].words[0] in _KEY_NOUNS and _OF_KEY.match(tags, after, sentence.stop):
             return tags[head] != T.FEATURE or tags[about.start()] == T.CARRIER  # "Site of distant metastasis:"
+    if is_definition(reading) and tags[head] != T.DIAGNOSIS:
+        return True
     return _is_label(reading, first, head)
+
+
+def is_definition(reading: Reading) -> bool:
+    return _DEFINITION.match(reading.tags, reading.sentence.first, reading.sentence.stop) is not None
 
 
 def _is_answer(reading: Reading, opened: int) -> bool:

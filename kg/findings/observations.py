@@ -168,6 +168,7 @@ def _lesion(reading: Reading, first: int, head: int) -> None:
     if (
         concept != entry.value
         or origin in (Origin.METASTATIC, Origin.RECURRENT)
+        or (reading.sentence.section is Section.HISTORY and T.SITE in reading.tags[first:head])
         or is_observation(reading, first, head, stance)
     ):
         kind = Kind(reading.concepts[concept].kind)

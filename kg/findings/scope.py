@@ -16,25 +16,28 @@ _DENIED = T.pattern("[THEY THE ADVERB]* NO")  # "No cells express X", "None of t
 _HEDGES = T.pattern("HEDGE [^TARGET]{0,4} (?:FOR [^COMMA]*)? $")  # "The differential (for this tumor) includes"
 _ONLY_HEDGE = T.pattern("[QUALIFIER PLAIN ASPECT ADVERB]* HEDGE [^TARGET SIGNAL]* $")
 _NOTHING = T.pattern("[ADVERB QUALIFIER]* (?:NO [^TARGET]* | NUMBER [^NUMBER UNIT SLASH DASH PLUS]*) $")
+_ILLEGIBLE = T.pattern(
+    "(?:OPEN [^CLOSE]* CLOSE)? [WORD SYMBOL LETTER CODE TIMES PLAIN]* (?:$|OF)"
+)  # it may be a damaged "absent"
 _TITLE = T.pattern("MODIFIER* DIAGNOSIS OF THE? SIDE? SITE")
 _PAIRED = T.pattern("[OBSERVATION MARKER MARGIN] (?![OBSERVATION MARGIN]) | EDGE (?=AND EDGE)")
 _RESULT = T.pattern("RESULT")
-_ANSWERS = T.ADVERB + T.METHOD + T.PLAIN + T.ASPECT + T.CARRIER + T.WORD + T.WHICH  # subjects that can rule out
+_NO_EVIDENCE = T.TUMOR + T.FEATURE + T.SITE + T.COMMA + T.COLON + T.DASH + T.OPEN + T.HEDGE  # these rule nothing out
 
 
 def find_stances(
-    passage: Passage, clauses: list[Clause], relations: dict[str, Relation]
+    passage: Passage, clauses: list[Clause], relations: dict[str, Relation], setting: Stance = PLAIN
 ) -> tuple[dict[int, Stance], list[Stance | None]]:
     """The stance on each item that is not plainly present, and what each clause's relation says."""
     tags = passage.tags
     stances: dict[int, Stance] = {}
     said: list[Stance | None] = []
     read: dict[int, Stance] = {}  # the subjects that have been read, by their first item
-    frame = PLAIN
+    frame = setting
     for clause in clauses:
         subject, subject_stop, relation, relation_stop, first, stop, _, _ = clause
         if subject not in read:
-            frame = frame_of(passage, clause, frame)
+            frame = frame_of(passage, clause, frame, setting)
         says = _read_relation(passage, clause, relations) if relation < relation_stop else None
         if says and not says.relation and first == stop and said and said[-1] and tags[relation_stop - 1] == T.NOT:
             says = said[-1]._replace(assertion=OPPOSITE[said[-1].assertion], cue=says.cue)  # "… but NKX3.1 does not"
@@ -43,6 +46,9 @@ def find_stances(
             says = says._replace(earlier=frame.earlier, relative=frame.relative)
         if subject < subject_stop:
             stance, known = _of_subject(passage, clause, says, frame), read.get(subject)
+            aside = tags[relation - 1] == T.WHICH and subject_stop < relation  # "a mitosis, which was not seen before"
+            if aside:
+                stance = frame
             if (known is None and subject not in stances) or (known is frame and stance is not frame):
                 if stance is not PLAIN or CUE.search(tags, subject, subject_stop):
                     spread(passage, subject, subject_stop, stance, frame, stances)
@@ -64,7 +70,7 @@ def _read_relation(passage: Passage, clause: Clause, relations: dict[str, Relati
     relation = relations[passage.entries[first + core.end() - 1].value] if core else None
     assertion = relation.asserts if relation else PRESENT
     rules_out = relation is not None and relation.name in ("excludes", "isExcluded")
-    if (T.NOT in words or words == T.NO) and assertion is not UNSTATED:
+    if (T.NOT in words or T.NO in words) and assertion is not UNSTATED:
         assertion = POSSIBLE if rules_out else OPPOSITE[assertion]
         if passage.entries[stop - 1].words[0] in ("reported", "obtained"):
             assertion = UNSTATED
@@ -72,7 +78,8 @@ def _read_relation(passage: Passage, clause: Clause, relations: dict[str, Relati
         assertion = POSSIBLE
     elif not relation and T.MAY not in words and T.WILL not in words:
         return None
-    if T.WILL in words:
+    general = T.ADVERB in words and any(entry.value == "general" for entry in passage.entries[first:stop])
+    if T.WILL in words or general:  # "… is usually positive" is not said of this case
         assertion = UNSTATED
     elif T.MAY in words and assertion is PRESENT:
         assertion = POSSIBLE
@@ -86,7 +93,7 @@ def _is_aim(passage: Passage, clause: Clause) -> bool:
     if before == T.TO:
         return True
     bare = passage.quote(core, core + 1).lower().split()[0] in ("rule", "exclude", "rule-out")
-    return bare and (clause.subject == clause.subject_stop or before not in _ANSWERS)
+    return bare and (clause.subject == clause.subject_stop or before in _NO_EVIDENCE)
 
 
 def _of_subject(passage: Passage, clause: Clause, says: Stance | None, frame: Stance) -> Stance:
@@ -115,15 +122,18 @@ def _of_key(passage: Passage, clause: Clause, frame: Stance) -> Stance:
         return frame._replace(assertion=ABSENT, cue=(first, first + 1))
     if first < stop and tags[first] == T.HEDGE and not TARGET.search(tags, first, stop):
         return frame._replace(assertion=POSSIBLE, cue=(first, first + 1))
+    if first < stop and tags[first] == T.NOT and not TARGET.search(tags, first, stop):
+        return Stance(UNSTATED, (first, stop))  # "not known", "not resected"
     if T.COLON not in tags[clause.relation : first]:
         return frame
-    if T.DIAGNOSIS in tags[clause.subject : clause.subject_stop]:
+    key = tags[clause.subject : clause.subject_stop]
+    if T.DIAGNOSIS in key and T.MARGIN not in key and T.INVASION not in key:
         has_details = first < stop or tags[stop : stop + 1] in (T.DASH, T.BULLET) or tags[first - 1] == T.DASH
         if has_details or _TITLE.match(tags, clause.subject, clause.subject_stop):
             return frame
     if tags[clause.subject_stop - 1] == T.CELL and T.MARKER in tags[first : stop + 1]:
         return frame  # "Blasts: CD34+"
-    if first == stop or _OBSERVED.search(tags, first, stop):
+    if first == stop or _OBSERVED.search(tags, first, stop) or _ILLEGIBLE.match(tags, first, stop):
         return Stance(UNSTATED, (clause.relation, clause.relation_stop))
     return frame
 
@@ -144,6 +154,8 @@ def _read_object(
 ) -> None:
     tags, first, stop = passage.tags, clause.object, clause.object_stop
     stance = says if says and clause.governs and tags[clause.relation_stop - 1] != T.INVADES else frame
+    if says and says.assertion is ABSENT and tags[clause.relation_stop - 1] == T.INVADES:
+        stance = Stance(UNSTATED)  # what is not invaded is only named
     if clause.governs and stance.assertion is PRESENT and _HEDGES.search(tags, clause.subject, clause.subject_stop):
         stance = stance._replace(assertion=POSSIBLE, cue=(clause.subject, clause.subject_stop))
     likewise = tags.find(T.AND, first, stop)

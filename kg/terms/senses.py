@@ -22,6 +22,8 @@ for _keys, _before, _after, _tag, _value in [
     ("invasive", "", "[INTO TO]", T.INVADES, "invades"),
     ("reactive", "", "[FOR WITH TO] [^COMMA]{0,3} MARKER", T.RESULT, "isPositive"),
     ("likely", "", "[WORD QUALIFIER SHOWS AFFIRM BUT OBSERVATION THE LETTER ORIGIN SITE]", T.HEDGE, ""),
+    ("uncertain indeterminate borderline unknown undetermined", "OF", "[QUALIFIER WORD PLAIN ORIGIN]", T.QUALIFIER, ""),
+    ("potential", "QUALIFIER", "", T.WORD, ""),
     ("variant", "MARKER CODE?", "", T.SIGNAL, "mutation"),
     ("variant", "", "[BE RESULT NOT]* IN MARKER", T.SIGNAL, "mutation"),
     ("ca", "SITE", "$|[^NUMBER]", T.DIAGNOSIS, "malignant neoplasm"),
@@ -39,6 +41,7 @@ for _keys, _before, _after, _tag, _value in [
     ("invaded infiltrated penetrated breached replaced", "[TUMOR CELL BE WHICH AND] ADVERB*", "[THE INTO]|SITE", T.INVADES, "invades"),
     ("bright dim strong weak", "BE ADVERB*", "FOR", T.RESULT, "isPositive"),
     ("confined limited", "MARKER BE ADVERB*", "TO", T.RESULT, "isPresent"),
+    (";", "[TARGET CLOSE GRADE]", "NOT? RESULT (?:$|[COLON SEMICOLON])|NO $", T.COLON, ""),
     ("key", "[^QUALIFIER BLOCK]", "COLON", T.LEGEND, ""),
     ("a", "", "[MODIFIER OBSERVATION NUMBER PIECE COUNT CARRIER HISTORY HEDGE RESULT NODE METHOD]", T.THE, ""),
     ("have has had", "", "ADVERB* NOT? ADVERB* [BE RESULT]", T.BE, ""),
@@ -50,8 +53,15 @@ _SENSES: dict[tuple[str, ...], list[tuple[re.Pattern[str], re.Pattern[str], str,
     (key,): [(T.pattern(f"(?:{before})$"), T.pattern(after), tag, value) for before, after, tag, value in rules]
     for key, rules in _RULES.items()
 }
-_MAY_CHANGE = T.pattern("[METHOD FEATURE QUALIFIER RESULT SHOWS NO LETTER DASH DIAGNOSIS MARKER ASPECT PLAIN HEDGE]")
+_MAY_CHANGE = T.pattern(
+    "[METHOD FEATURE QUALIFIER RESULT SHOWS NO LETTER DASH DIAGNOSIS MARKER ASPECT PLAIN HEDGE SEMICOLON]"
+)
 _BREAK = re.compile(f"[{G.PARAGRAPH}{G.TITLE_STOP}{G.TITLE_LINE}{G.STOP}{G.LINE}]")
+_ATTRIBUTE = T.pattern(  # "no identifiable tumor"
+    "(?:. [NO THE PREPOSITION CARRIER] | [NO THE PREPOSITION] [ADVERB QUALIFIER]) RESULT [MODIFIER CARRIER]* [TARGET CARRIER WORD SITE]"
+)
+_TESTED = T.pattern("[FOR SLASH] MARKER | . MARKER [RESULT PLUS DASH SLASH COLON AND BE COMMA]")
+_WITHIN_PHRASE = G.SPACE + G.WRAP + G.FALSE_STOP + G.LINE + G.STOP + G.WIDE
 _REACH = 4
 
 
@@ -61,8 +71,17 @@ def settle_senses(passage: Passage, lexicon: Lexicon) -> Passage:
     for found in _MAY_CHANGE.finditer(tags):
         at = found.start()
         entry = entries[at]
-        if rules := _SENSES.get(entry.words):
-            end = _BREAK.search(gaps, at + 1, at + 2 * _REACH)
+        if entry.tag == T.NO and _answers_form(passage, at):
+            entries[at], settled[at] = Entry(T.RESULT, "isAbsent", entry.words), T.RESULT
+        elif entry.value == "isPresent" and _ATTRIBUTE.match(tags, at - 2) and gaps[at + 1] in _WITHIN_PHRASE:
+            entries[at], settled[at] = Entry(T.QUALIFIER, "", entry.words), T.QUALIFIER
+        elif entry.tag == T.MARKER and len(entry.words[0]) == 2 == passage.ends[at] - passage.starts[at]:
+            if passage.quote(at, at + 1).islower() and not _TESTED.match(
+                tags, at - 1
+            ):  # "ar" is mostly a damaged "are"
+                entries[at], settled[at] = Entry(T.WORD, "", entry.words), T.WORD
+        elif rules := _SENSES.get(entry.words):
+            end = _BREAK.search(gaps, at + 1 + (entry.tag == T.SEMICOLON), at + 2 * _REACH)
             stop = end.start() if end and (entry.tag != T.NO or _ends_value(passage, end.start())) else at + 2 * _REACH
             for before, after, tag, value in rules:
                 if after.match(tags, at + 1, stop) and before.search(tags, max(0, at - _REACH), at):
@@ -76,6 +95,14 @@ def settle_senses(passage: Passage, lexicon: Lexicon) -> Passage:
             if plain and plain is not entry and _in_capitals(passage, at):
                 entries[at], settled[at] = plain, plain.tag
     return replace(passage, tags="".join(settled))
+
+
+def _answers_form(passage: Passage, at: int) -> bool:
+    """The "No" of "NECROSIS No ULCERATION Yes", where a form has lost its layout."""
+    if passage.tags[at - 1] not in T.FEATURE + T.INVASION or passage.gaps[at] not in G.SPACE + G.WIDE:
+        return False
+    capitalized = passage.tags[at + 1] in T.TARGET and passage.text[passage.starts[at + 1]].isupper()
+    return capitalized and passage.quote(at, at + 1) == "No"
 
 
 def _ends_value(passage: Passage, at: int) -> bool:

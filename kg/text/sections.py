@@ -10,6 +10,7 @@ from kg.text.passage import Passage
 
 _DECORATION = T.BULLET + T.DASH + T.SYMBOL + T.COMPARE + T.EQUALS
 _INLINE = T.pattern("HEADING COLON")
+_LONGER_HEADING = T.pattern("[AND SLASH] [^COLON VERB TARGET]{1,3} COLON")
 _CLOSES_HEADING = T.pattern("(?:OPEN [^CLOSE]{1,3} CLOSE)? (?:COLON+ DASH* | [DASH BULLET]+ COLON? | $)")
 _GROSS = T.pattern("(?:THE? PIECE [LETTER NUMBER]? BE)? EXAMINED [IN PLAIN]")
 _MICROSCOPIC = T.pattern("[THE METHOD QUALIFIER HEADING]* PLAIN (?:[OF FROM] [^VERB]{1,6})? SHOWS")
@@ -110,6 +111,10 @@ def _stands_out(passage: Passage, at: int) -> bool:
 def _after_heading(passage: Passage, first: int, stop: int) -> int | None:
     if closed := _CLOSES_HEADING.match(passage.tags, first + 1, stop):
         return closed.end()
+    if passage.entries[first].words[0] == "clinical" and (
+        longer := _LONGER_HEADING.match(passage.tags, first + 1, stop)
+    ):
+        return longer.end()  # "Clinical diagnosis and data:"
     # Capitals set a heading off from text that follows without any punctuation.
     following = passage.quote(first + 1, first + 2)
     set_off = passage.tags[first] == T.HEADING and passage.quote(first, first + 1).isupper() and following.istitle()

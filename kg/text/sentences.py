@@ -11,6 +11,8 @@ from kg.text.passage import PADDING, Passage
 LONGEST = 150  # items; a longer run is cut, so that no later stage takes more than linear time
 
 _GAP = re.compile(f"[{G.WRAP}{G.FALSE_STOP}{G.LINE}{G.TITLE_LINE}{G.STOP}{G.TITLE_STOP}{G.PARAGRAPH}]")
+_SOFT = G.WRAP + G.FALSE_STOP
+_OPENS_SENTENCE = T.THE + T.THEY + T.NO + T.METHOD + T.IN + T.HEADING
 _CANNOT_BEGIN = T.COMMA + T.CLOSE + T.COLON + T.PERCENT + T.SEMICOLON + T.SLASH + T.EQUALS
 _CANNOT_END = (
     T.PREPOSITION + T.THE + T.AND + T.OR + T.BE + T.NOT + T.NO + T.COMMA + T.SLASH + T.OPEN + T.SHOWS + T.INVADES
@@ -57,7 +59,7 @@ def _goes_on(passage: Passage, gap: str, line: int, at: int, following: int) -> 
     before, after = tags[at - 1], tags[at]
     if after in _CANNOT_BEGIN:
         return True
-    if gap in (G.WRAP, G.FALSE_STOP):
+    if gap in _SOFT:
         if after == T.LETTER and following == at + 1:
             return False
         new_key = gap == G.WRAP and _KEY.match(tags, at, following) and T.COLON in tags[line : at - 1]
@@ -67,23 +69,26 @@ def _goes_on(passage: Passage, gap: str, line: int, at: int, following: int) -> 
             return True
     if after in (T.NUMBER, T.ROMAN) and _WANTS_NUMBER.search(tags, max(line, at - 8), at):
         return before != T.STAGE or after == T.ROMAN
+    bare = _BARE_RESULT.match(tags, at, following) and not (after == T.NO and passage.gaps[following] in _SOFT)
     if before == T.COLON:
-        if _BARE_RESULT.match(tags, at, following):
+        if bare:
             return True
         if after == T.NUMBER and following == at + 1:
             return at - line > 2 and tags[at - 2] != T.PROCEDURE
         return not _ITEM.match(tags, at, following) and T.COLON not in tags[at:following]
-    if _ITEM.match(tags, at, following) and not _BARE_RESULT.match(tags, at, following):
+    if _ITEM.match(tags, at, following) and not bare:
         return before in (T.OF, T.SLASH, T.EQUALS, T.PLUS) and after == T.NUMBER
     real_stop = gap == G.PARAGRAPH or (gap in (G.STOP, G.TITLE_STOP) and not passage.flattened)
+    if after in _OPENS_SENTENCE and gap in (G.TITLE_STOP, G.PARAGRAPH):
+        return False  # where a name was taken out, a sentence ends in "performed at."
     if before in _CANNOT_END:
         return not (gap != G.LINE and gap != G.STOP and _KEY.match(tags, at, following)) and (
             not real_stop or before not in (T.NO, T.NOT, T.SHOWS, T.BE, T.INVADES)
         )
-    if _BARE_RESULT.match(tags, at, following):
+    if bare:
         return _OPEN_QUESTION.search(tags, max(line, at - 8), at) is not None and T.COLON not in tags[line:at]
     if after == T.OPEN:
-        return not real_stop or tags[at + 1 : at + 3] == T.NUMBER + T.SLASH
+        return tags[at + 1 : at + 3] == T.NUMBER + T.SLASH or not (real_stop or _KEY.match(tags, at, following))
     if real_stop or gap in (G.TITLE_STOP, G.TITLE_LINE):
         return False
     if after in _SELDOM_BEGINS:

@@ -27,7 +27,7 @@ _LISTED_BEFORE = T.pattern("(?:[MODIFIER THE]* [OBSERVATION MARGIN NODE]* [COMMA
 _NEW_CLAUSE = [
     T.pattern(f"(?:.* {sign})")
     for sign in (
-        "(?=THEY) (?<=[COMMA AND WHICH])",
+        "(?=THEY ADVERB* $)",
         "[COMMA AND] (?=THE [^COMMA]*$|NO)",
         "COMMA AND",
         "AND (?=[MODIFIER]* [CELL TUMOR MARGIN NODE METHOD])",
@@ -88,6 +88,9 @@ def _first_subject(passage: Passage, first: int, group: Group, stop: int, clause
             return clauses[-1].subject, clauses[-1].subject_stop
     while end > first and tags[end - 1] in _LOOSE_END:
         end -= 1
+    if group.keyed and (start := _start_of_capitals(passage, first, end)):
+        _fragment(passage, first, start, clauses)
+        return start, end
     if not group.governs and not group.keyed and end == group.first and T.COMMA in tags[first:end]:
         start = _start_of_subject(passage, first, end, group)
         _fragment(passage, first, start - 1, clauses)
@@ -172,11 +175,23 @@ def _last_phrase(tags: str, first: int, stop: int) -> int:
     return found.end() if found else first
 
 
+def _start_of_capitals(passage: Passage, first: int, end: int) -> int | None:
+    """A key in capitals that follows other text without a break."""
+    if end - first < 3 or not passage.quote(end - 2, end).isupper() or passage.tags[end - 1] in T.MARKER + T.CLOSE:
+        return None
+    start = end - 2
+    while start > first and passage.quote(start - 1, start).isupper():
+        start -= 1
+    return start if start > first and _HEAD.search(passage.tags, first, start) else None
+
+
 def _start_of_key(passage: Passage, first: int, end: int, before: Group) -> int:
     tags = passage.tags
     for at in range(end - 1, first, -1):
         if passage.gaps[at] in G.WIDE + G.LINE + G.TITLE_LINE + G.TITLE_STOP + G.PARAGRAPH:
             return at
+    if start := _start_of_capitals(passage, first, end):
+        return start
     if (
         (closed := tags.rfind(T.CLOSE, first, end - 1)) > 0
         and before.core >= 0

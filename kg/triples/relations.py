@@ -7,9 +7,9 @@ from kg.text import tokens as G
 from kg.text.passage import Passage
 
 _RELATION = T.pattern("""
-    (?=[COLON DASH EQUALS VERB RESULT NOT ADVERB]) (?:
+    (?=[COLON DASH EQUALS VERB RESULT NOT ADVERB] | NO INVADES) (?:
       (?: (?P<key> [COLON DASH EQUALS]+ ) (?:QUALIFIER{1,2} (?=RESULT))? )?
-      (?: [BE MAY WILL NOT ADVERB] | (?<=ADVERB) [AND TO] (?=ADVERB) | (?<=BE) [QUALIFIER THE] (?=ADVERB* RESULT) )*+
+      (?: [BE MAY WILL NOT ADVERB] | NO (?=INVADES) | (?<=ADVERB) [AND TO] (?=ADVERB) | (?<=BE) [QUALIFIER THE] (?=ADVERB* RESULT) )*+
       (?P<core> [SHOWS STAINS RESULT] | INVADES (?:[AND OR] ADVERB* INVADES)? )
     | [COLON DASH EQUALS]+
     | ADVERB* [BE MAY WILL] [BE MAY WILL NOT ADVERB]* )
@@ -18,8 +18,9 @@ _FINITE = T.pattern("[BE MAY WILL COLON DASH EQUALS]")
 _LINK = T.pattern("(?:ADVERB|OPEN [^CLOSE]{1,4} CLOSE)* [FOR OF WITH BY FROM TO]")
 _ANSWER = T.pattern("AMOUNT | NO | $")
 _BETWEEN_NUMBERS = T.pattern("(?<=[NUMBER PERCENT CODE ROMAN]) [DASH EQUALS] [NUMBER CODE ROMAN]")
+_ASIDE_OF_KEY = T.pattern("[^OPEN CLOSE]{0,8} CLOSE COLON")
 _TARGET = T.pattern("TARGET")
-_NOUN = T.pattern("[THE MODIFIER CARRIER]* OBSERVATION")
+_NOUN = T.pattern("[THE MODIFIER CARRIER OBSERVATION]")
 _CONTENT = T.pattern("[TARGET SIGNAL SITE NUMBER CODE EDGE NO SIDE]")
 _SEPARATOR = T.pattern("SEPARATOR")
 _LINKS = {  # the prepositions with which a result passes on to what follows
@@ -49,6 +50,10 @@ def find_relations(passage: Passage, first: int, stop: int) -> list[Group]:
         core, keyed = found.start("core"), tags[start] in _KEYS
         if keyed and core < 0 and (_BETWEEN_NUMBERS.match(tags, start) or _is_hyphen(passage, start, end)):
             continue
+        if _ASIDE_OF_KEY.match(tags, end, stop) and tags.rfind(T.OPEN, first, start) > tags.rfind(
+            T.CLOSE, first, start
+        ):
+            continue  # "Necrosis (present/absent):"
         finite, governs = _FINITE.search(tags, start, end) is not None, True
         if core >= 0 and tags[core] == T.RESULT:
             link = _LINK.match(tags, end, stop)
