@@ -62,9 +62,9 @@ def test_a_bad_line_fails_alone_and_is_not_quoted(tmp_path, line, cause):
     [
         ("a.txt", b"", "empty"),
         ("a.txt", b"PK\x03\x04\x00\x00", "not plain text"),
-        ("a.txt", b"{\\rtf1 No necrosis}", "not plain text"),
+        ("a.doc", b"\xd0\xcf\x11\xe0", "save it as .docx"),
         ("a.jsonl", b"\n", "no reports"),
-        ("a.pdf", b"%PDF-1.7", "can't read .pdf"),
+        ("a.pdf", b"%PDF-1.7", "damaged"),
     ],
 )
 def test_a_bad_file_fails_by_name(tmp_path, name, data, cause):

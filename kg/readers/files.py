@@ -1,10 +1,13 @@
-"""A file to read, whether it is on disk, in a zip file or uploaded, and what the user says about its layout."""
+"""A file to read, whether it is on disk, in a zip file or uploaded."""
 
 import io
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
+
+from kg.readers.limits import MAX_DOCUMENT, MAX_RECORD, ReportError, ReportTooLarge, TooLarge
 
 
 @dataclass(frozen=True)
@@ -20,13 +23,23 @@ class Source:
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
+    def read(self, limit: int) -> bytes:
+        with self.open() as file:
+            data = file.read(limit + 1)
+        if len(data) > limit:
+            raise ReportTooLarge if limit == MAX_RECORD else TooLarge(f"larger than {limit // 10**6} MB")
+        return data
 
-@dataclass(frozen=True)
-class Layout:
-    """What settles a table or a JSON record that could be read in more than one way."""
-
-    columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)  # such as {"text": "Final report"}
-    dates: str | None = None  # "dmy" or "mdy"
+    def text(self, newline: str | None = None, errors: str = "strict") -> io.TextIOWrapper:
+        """A stream, in the encoding of the file's first stretch that is not ASCII."""
+        with self.open() as file:
+            block = file.read(1 << 20)
+            encoding: str = json.detect_encoding(block)
+            while block and block.isascii() and encoding == "utf-8":
+                block = file.read(1 << 20)
+            if block and encoding == "utf-8":
+                encoding = _decoded(block + file.readline(MAX_RECORD))[1]
+        return io.TextIOWrapper(self.open(), encoding, errors, newline)
 
 
 def upload(name: str, data: bytes) -> Source:
@@ -34,5 +47,22 @@ def upload(name: str, data: bytes) -> Source:
     return Source(name, lambda: io.BytesIO(data))
 
 
-def local(path: Path) -> Source:
-    return Source(str(path), lambda: path.open("rb"))
+def local(path: Path, *, once: bool = False) -> Source:
+    """With `once` it is read right away, as a pipe must be."""
+    source = Source(str(path), lambda: path.open("rb"))
+    return upload(source.name, source.read(MAX_DOCUMENT)) if once else source
+
+
+def decoded(data: bytes) -> str:
+    """Line ends stay as they are, because offsets index the text."""
+    text = data.decode() if data.isascii() else _decoded(data)[0]
+    if "\0" in text:
+        raise ReportError("not plain text; save it as UTF-8 text")
+    return text
+
+
+def _decoded(data: bytes) -> tuple[str, str]:
+    from bs4 import UnicodeDammit  # takes a twentieth of a second, which ASCII need not pay
+
+    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])  # a byte order mark wins
+    return found.unicode_markup or "", found.original_encoding or "utf-8"

@@ -1,31 +1,18 @@
 """What makes a record a report, whichever way it came in."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from datetime import datetime
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, ParamSpec
 
-from kg.errors import PathKGError
-from kg.model import Report
+from kg.model import Report, ReportStatus
+from kg.readers import values
+from kg.readers.layout import Layout, heading, name_key
+from kg.readers.limits import MAX_REPORT, ReportError, ReportTooLarge
 
-MAX_REPORT = 1_000_000  # characters
-MAX_RECORD = 8 * MAX_REPORT  # bytes in a file, a line or a request: room for any encoding and for escapes
-MAX_ID = 256
-
-_KEYS = ("id", "text", "patient", "date")
-_DATES = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")  # each can be read in one way only
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_PLAIN_KEYS = frozenset(("id", "text", "patient", "date"))
 _SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-class ReportError(PathKGError):
-    """A record is no report. The message never quotes the record."""
-
-
-class ReportTooLarge(ReportError):
-    def __str__(self) -> str:
-        return f"larger than a report may be ({MAX_REPORT:,} characters)"
+_NO_LAYOUT = Layout()
+_P = ParamSpec("_P")
 
 
 class Failure(NamedTuple):
@@ -39,21 +26,64 @@ class Failure(NamedTuple):
 Placed = Iterator[tuple[str, Report | ReportError]]  # what a format yields: each record with its place, for messages
 
 
-def as_report(record: object) -> Report:
-    """The report that a JSON object describes. Its keys may have any letter case, and others are ignored."""
+def attempt(read: Callable[_P, Report], *arguments: _P.args, **options: _P.kwargs) -> Report | ReportError:
+    try:
+        return read(*arguments, **options)
+    except ReportError as error:
+        return error
+
+
+def as_report(record: object, layout: Layout = _NO_LAYOUT) -> Report:
+    """The report that a JSON object describes. Keys go by the names of a table's columns, and others are ignored."""
     if not isinstance(record, dict):
         raise ReportError('expected an object with "id" and "text"')
-    known = [(name, value) for key, value in record.items() if (name := key.strip().lower()) in _KEYS]
-    values = dict(known)
-    if len(values) < len(known):
-        raise ReportError("a key is given twice, in different letter case")
-    report_id = _identifier("id", values.get("id"))
-    if report_id is None:
+    if record.keys() <= _PLAIN_KEYS and not layout.columns:
+        return from_fields(record, layout.dates)
+    keys = list(record)
+    found = {name: [keys[at] for at in columns] for name, columns in layout.candidates(keys).items()}
+    fields: dict[str, Any] = {}
+    for name in ("id", "text", "patient", "date", "sex", "age", "birth", "pathologist"):
+        own = [key for key in keys if name_key(key) == name and name not in layout.columns]
+        if len(own) > 1:
+            raise ReportError("a key is given twice, in different letter case")
+        given = own or [key for key in found.get(name, ()) if record[key] not in (None, "")]
+        if name == "text" and not own and given and layout.joins(given) and len(given + layout.named(name)) > 1:
+            fields[name] = join_sections({key: checked_text(record[key]) for key in given})
+        elif any(record[key] != record[given[0]] for key in given):
+            raise ReportError(rivals(name, given))
+        elif given:
+            fields[name] = record[given[0]]
+    return from_fields(fields, layout.dates)
+
+
+def from_fields(fields: Mapping[str, Any], order: str | None = None) -> Report:
+    """A report from values as a table or a record has them."""
+    if (report_id := values.identifier("id", fields.get("id"))) is None:
         raise ReportError('no "id"')
-    text = checked_text(values.get("text"))
-    if not text.strip():
-        raise ReportError("the text is empty")
-    return Report(report_id, text, _identifier("patient", values.get("patient")), _date(values.get("date")))
+    patient, signer = (fields.get(name) for name in ("patient", "pathologist"))
+    day, age = values.day(fields.get("date"), order), values.age(fields.get("age"))
+    if age is None and day:
+        age = values.age_on(values.day(fields.get("birth"), order, "birth"), day)
+    return Report(
+        report_id,
+        _filled(fields.get("text")),
+        None if values.missing(patient) else values.identifier("patient", patient),
+        day.isoformat() if day else None,
+        values.sex(fields.get("sex")),
+        age,
+        None if values.missing(signer) else values.identifier("pathologist", signer),
+    )
+
+
+def checked(report: Report) -> Report:
+    """A report that a reader has put together, held to the same rules."""
+    return report._replace(
+        id=values.identifier("id", report.id) or "",
+        text="" if report.status is ReportStatus.WITHDRAWN else _filled(report.text),
+        patient=values.identifier("patient", report.patient),
+        pathologist=values.identifier("pathologist", report.pathologist),
+        study=values.identifier("study", report.study),
+    )
 
 
 def checked_text(text: object) -> str:
@@ -66,23 +96,17 @@ def checked_text(text: object) -> str:
     return text
 
 
-def _identifier(key: str, value: object) -> str | None:
-    if value is None:
-        return None
-    if not isinstance(value, str | int) or isinstance(value, bool):
-        raise ReportError(f'"{key}" must be a string or a whole number')
-    name = str(value).strip()
-    if len(name) > MAX_ID or _UNPRINTABLE.search(name):
-        raise ReportError(f'"{key}" must be one line of at most {MAX_ID} printable characters')
-    return name or None
+def join_sections(sections: Mapping[str, str]) -> str:
+    return "\n\n".join(f"{heading(name)}\n{text}" for name, text in sections.items() if text.strip())
 
 
-def _date(value: object) -> str | None:
-    if value is None or not (written := str(value).strip()):
-        return None
-    with suppress(ValueError):
-        return datetime.fromisoformat(written).date().isoformat()
-    for form in _DATES:
-        with suppress(ValueError):
-            return datetime.strptime(re.sub(r"[-/., ]+", " ", written), form).date().isoformat()
-    raise ReportError('"date" is no day, or could have day or month first; write it in ISO 8601, as 2024-03-01')
+def rivals(field: str, names: list[str]) -> str:
+    both = ", or repeat it to join them" if field == "text" else ""
+    listed = " and ".join(f'"{name[:60]}"' for name in names[:6])
+    return f"{listed} could each be the {field}; name one with --column {field}=NAME{both}"
+
+
+def _filled(value: object) -> str:
+    if (text := checked_text(value)).isspace() or not text:
+        raise ReportError("the text is empty")
+    return text

@@ -11,7 +11,7 @@ from kg.model import Report
 from kg.output import as_json
 from kg.parallel import each_report
 from kg.pipeline import ENGINES, Pipeline
-from kg.readers import Failure, count_reports, read_reports
+from kg.readers import Failure, Layout, count_reports, read_reports
 from service.cli.common import (
     exit_on,
     jobs_option,
@@ -23,9 +23,28 @@ from service.cli.common import (
     workspace_option,
 )
 
+_CHANGES = {
+    "updated": "now version {}; the earlier version is kept",
+    "outdated": "kept in the history as version {}, because a later or more final version stands",
+    "withdrawn": "withdrawn by its sender, so it is out of the graph; its versions are kept",
+}
+_column_option = click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="FIELD=NAME",
+    help="The column or key of id, text, patient, date, sex, age, birth, pathologist, line, section or status. "
+    "May be repeated; without a NAME, the field is left out.",
+)
+_dates_option = click.option(
+    "--dates", type=click.Choice(["dmy", "mdy"]), help="Whether 01/02/2024 has the day or the month first."
+)
+
 
 @click.command()
 @paths_argument
+@_column_option
+@_dates_option
 @jobs_option
 @click.option("--engine", type=click.Choice(list(ENGINES)), default="grammar", show_default=True)
 @click.option(
@@ -35,8 +54,16 @@ from service.cli.common import (
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="More vocabulary. May be repeated.",
 )
-def extract(paths: tuple[Path, ...], jobs: int | None, engine: str, terms: tuple[Path, ...]) -> None:
+def extract(
+    paths: tuple[Path, ...],
+    columns: tuple[str, ...],
+    dates: str | None,
+    jobs: int | None,
+    engine: str,
+    terms: tuple[Path, ...],
+) -> None:
     """Print each report's triples and findings as a JSON line. Stores nothing."""
+    layout = Layout.parse(columns, dates)
     gc.disable()
     pipeline = Pipeline(terms, engine)
     gc.freeze()  # the vocabulary lives as long as the process, so the collector need not walk it again and again
@@ -48,7 +75,7 @@ def extract(paths: tuple[Path, ...], jobs: int | None, engine: str, terms: tuple
 
     failures = []
     with progress_bar("Extracting", lambda: count_reports(paths), show=not sys.stdout.isatty()) as advance:
-        for outcome in each_report(line, read_reports(paths), jobs):
+        for outcome in each_report(line, read_reports(paths, layout, distinct=True), jobs):
             if isinstance(outcome, Failure):
                 failures.append(outcome)
             else:
@@ -60,16 +87,19 @@ def extract(paths: tuple[Path, ...], jobs: int | None, engine: str, terms: tuple
 
 @click.command()
 @paths_argument
+@_column_option
+@_dates_option
 @workspace_option
 @jobs_option
-def ingest(paths: tuple[Path, ...], jobs: int | None) -> None:
+def ingest(paths: tuple[Path, ...], columns: tuple[str, ...], dates: str | None, jobs: int | None) -> None:
     """Archive reports, and add them to the graph."""
+    layout = Layout.parse(columns, dates)
     workspace = open_workspace(create=True)
     with progress_bar("Ingesting", lambda: count_reports(paths)) as advance:
-        summary = workspace.ingest(paths, jobs=jobs, progress=advance)
+        summary = workspace.ingest(paths, jobs=jobs, progress=advance, layout=layout)
     for outcome in summary.outcomes:
-        if outcome.change == "updated":
-            note(f"{outcome.id}: now version {outcome.version}; the earlier version is kept")
+        if told := _CHANGES.get(outcome.change):
+            note(f"{outcome.id}: {told.format(outcome.version)}")
     click.echo(summary)
     warn_if_stale(workspace)
     exit_on(summary.failures)

@@ -15,11 +15,11 @@ from kg.archive import AccountError
 from kg.errors import PathKGError
 from kg.graph.sparql import FormatError, QueryError, QueryStopped
 from kg.parallel import describe_fault
-from kg.readers.records import MAX_RECORD, ReportError, ReportTooLarge
+from kg.readers import MAX_RECORD, ReportError, TooLarge
 from kg.workspace.visits import Refused
 from service.web import access, api, pages, signin, sparql
 
-_STATUS = {ReportTooLarge: 413, ReportError: 400, FormatError: 406, QueryStopped: 503, QueryError: 400}
+_STATUS = {TooLarge: 413, ReportError: 400, FormatError: 406, QueryStopped: 503, QueryError: 400}
 _STATUS |= {AccountError: 400, Refused: 403}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "

@@ -9,7 +9,7 @@ from waitress.server import create_server
 
 from kg import Workspace
 from kg.errors import PathKGError
-from kg.readers.records import MAX_RECORD
+from kg.readers import MAX_RECORD
 from service.web.app import create_app
 
 

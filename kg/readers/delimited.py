@@ -1,0 +1,65 @@
+"""CSV and TSV, with whichever separator makes the header readable."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+
+from kg.readers.files import Source
+from kg.readers.layout import Layout
+from kg.readers.limits import MAX_RECORD, MAX_VALUES, ReportError, ReportTooLarge, TooLarge
+from kg.readers.records import Placed
+from kg.readers.tables import HEAD, Header, Rows, find_header, no_header, read_table
+
+SEPARATORS = ",;\t|"
+
+
+def read_delimited(source: Source, layout: Layout) -> Placed:
+    headers: dict[str, Header] = {}
+    heads: list[list[str]] = []
+    for separator in SEPARATORS:
+        head: list[tuple[int, list[str]]] = []
+        with suppress(_BadQuotes):
+            filled = (row for row in _rows(source, separator, strict=False) if any(map(str.strip, row[1])))
+            head += ((number, [cell[:200] for cell in row[:1000]]) for number, row in islice(filled, HEAD))
+        heads += (row for _, row in head)
+        if header := find_header(iter(head), layout):
+            headers[separator] = header
+    if not headers:
+        raise no_header(heads, layout) if heads else ReportError("the file holds no reports")
+    separator = min(headers, key=lambda each: (headers[each].row, -len(headers[each].columns)))
+    yield from read_table(f"{source.name} row", partial(_rows, source, separator), headers[separator], layout)
+
+
+class _BadQuotes(ReportError):
+    pass
+
+
+def _rows(source: Source, separator: str, strict: bool = True) -> Rows:
+    csv.field_size_limit(max(2 * MAX_RECORD, csv.field_size_limit()))
+    number = size = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal size
+        while line := file.readline(MAX_RECORD + 1):
+            size += len(line)
+            if size > MAX_RECORD:
+                raise TooLarge(f"row {number + 1} is {ReportTooLarge()}, or a quote in it is never closed")
+            if "\0" in line:
+                raise ReportError("not a text table; save it as CSV in UTF-8")
+            if len(line) > MAX_VALUES and line.count(separator) > MAX_VALUES:
+                raise TooLarge(f"row {number + 1} has more than {MAX_VALUES:,} cells")
+            yield line
+
+    with source.text(newline="") as file:
+        try:
+            rows = csv.reader(lines(), delimiter=separator, strict=strict, skipinitialspace=separator != "\t")
+            for number, row in enumerate(rows, 1):
+                size = 0
+                yield number, row
+        except csv.Error:
+            # An unclosed quote would put the next patients' rows into this report.
+            raise _BadQuotes(
+                f'row {number + 1} has a quote that is not closed, or one inside quotes that is not doubled ("")'
+            ) from None
