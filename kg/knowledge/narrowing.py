@@ -1,7 +1,7 @@
 """From a head term and the other words of its phrase, in any order, to the most specific concept."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from kg.knowledge import tags as T
@@ -32,8 +32,8 @@ _NO_IN_SITU_FORM = frozenset(
 )
 
 
-def _bag(words: Iterable[str]) -> _Words:
-    return frozenset(_SAME.get(word, word) for word in words)
+def _bag(words: Collection[str]) -> _Words:
+    return frozenset(map(_SAME.get, words, words))
 
 
 class _Spellings:
@@ -42,9 +42,9 @@ class _Spellings:
     def __init__(self) -> None:
         self._by_word: dict[str, list[tuple[_Words, str]]] = defaultdict(list)
 
-    def add(self, words: Iterable[str], label: str) -> None:
+    def add(self, words: Collection[str], label: str) -> None:
         if spelling := _bag(words) - _OPTIONAL:
-            self._by_word[max(spelling, key=lambda word: (word[-3:] != "oma", len(word)))].append((spelling, label))
+            self._by_word[max(spelling)].append((spelling, label))
 
     def within(self, bag: _Words) -> Iterator[tuple[_Words, str]]:
         return (pair for word in sorted(bag) for pair in self._by_word.get(word, ()) if pair[0] <= bag)
