@@ -17,6 +17,7 @@ _LIST_GOES_ON = T.pattern("(?:[^COMMA WITH]{0,8} COMMA)* [^COMMA WITH]{0,8} [OR 
 _ALTERNATIVES = T.pattern("(?:[^COMMA WITH AND]{0,6} COMMA)* [^COMMA WITH AND]{0,6} OR")
 _NEW_ITEM = T.pattern("AND? (?:THE|WITH)")
 _EARLIER_DISEASE = T.pattern("[MODIFIER THE]* [TUMOR MARKER]")
+_ABOUT = T.pattern("[WORD PLAIN ORIGIN] OF THE")
 _DEGREES = {"focal", "mild", "moderate", "marked", "extensive", "rare", "numerous", "chronic", "background"}
 
 
@@ -39,7 +40,16 @@ def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance,
         elif tag == T.OR:
             stance, suspended = suspended or stance, None
         elif tag in T.IN + T.BY + T.OF + T.FROM + T.WITH + T.COMMA:
-            if headed and stance is not frame:
+            if (
+                tag == T.OF
+                and not headed
+                and stance is base
+                and _ABOUT.match(tags, at - 1)
+                and base.cue
+                and base.cue[0] > at
+            ):
+                stance = frame  # "the origin of this carcinoma is unclear" doesn't doubt the carcinoma
+            elif headed and stance is not frame:
                 changed = _after_head(passage, at, stop, stance, stance is base, inner) or frame
                 if changed is not stance:
                     stance, suspended = changed, stance if tag != T.COMMA else None

@@ -12,17 +12,21 @@ __all__ = ["ABSENT", "OPPOSITE", "PLAIN", "POSSIBLE", "PRESENT", "UNSTATED", "St
 
 _CORE = T.pattern(".* [SHOWS STAINS RESULT INVADES]")
 _OBSERVED = T.pattern("[DIAGNOSIS FEATURE INVASION MARKER MARGIN TNM]")
-_DENIED = T.pattern("[THEY THE ADVERB]* NO")  # "No cells express X", "None of the margins is involved"
+_DENIED = T.pattern(
+    "[THEY THE ADVERB]* NO (?!.* COMMA WITH)"
+)  # "No cells express X", "None of the margins is involved"
 _HEDGES = T.pattern("HEDGE [^TARGET]{0,4} (?:FOR [^COMMA]*)? $")  # "The differential (for this tumor) includes"
 _ONLY_HEDGE = T.pattern("[QUALIFIER PLAIN ASPECT ADVERB]* HEDGE [^TARGET SIGNAL]* $")
 _NOTHING = T.pattern("[ADVERB QUALIFIER]* (?:NO [^TARGET]* | NUMBER [^NUMBER UNIT SLASH DASH PLUS]*) $")
 _ILLEGIBLE = T.pattern(
-    "(?:OPEN [^CLOSE]* CLOSE)? [WORD SYMBOL LETTER CODE TIMES PLAIN]* (?:$|OF)"
+    "(?:OPEN [^CLOSE NUMBER]* CLOSE)? [WORD SYMBOL LETTER CODE TIMES PLAIN]* (?:$|OF)"
 )  # it may be a damaged "absent"
 _TITLE = T.pattern("MODIFIER* DIAGNOSIS OF THE? SIDE? SITE")
 _PAIRED = T.pattern("[OBSERVATION MARKER MARGIN] (?![OBSERVATION MARGIN]) | EDGE (?=AND EDGE)")
 _RESULT = T.pattern("RESULT")
-_NO_EVIDENCE = T.TUMOR + T.FEATURE + T.SITE + T.COMMA + T.COLON + T.DASH + T.OPEN + T.HEDGE  # these rule nothing out
+_NO_EVIDENCE = (
+    T.TUMOR + T.FEATURE + T.SITE + T.COMMA + T.COLON + T.DASH + T.OPEN + T.HEDGE + T.SEMICOLON
+)  # these rule nothing out
 
 
 def find_stances(
@@ -42,6 +46,9 @@ def find_stances(
         if says and not says.relation and first == stop and said and said[-1] and tags[relation_stop - 1] == T.NOT:
             says = said[-1]._replace(assertion=OPPOSITE[said[-1].assertion], cue=says.cue)  # "… but NKX3.1 does not"
             clause = clause._replace(governs=False)
+        elif said and (outer := _embedding(passage, clause, clauses[len(said) - 1], said[-1])):
+            if not says or says.assertion is PRESENT or (says.assertion is POSSIBLE and outer.assertion is ABSENT):
+                says = outer._replace(relation=says.relation if says else None)
         if says and frame is not PLAIN:
             says = says._replace(earlier=frame.earlier, relative=frame.relative)
         if subject < subject_stop:
@@ -84,6 +91,25 @@ def _read_relation(passage: Passage, clause: Clause, relations: dict[str, Relati
     elif T.MAY in words and assertion is PRESENT:
         assertion = POSSIBLE
     return Stance(assertion, (first, stop), relation)
+
+
+def _embedding(passage: Passage, clause: Clause, before: Clause, said: Stance | None) -> Stance | None:
+    """What the clause before puts on this one: "no evidence that …", "it is possible that …", "does not A or B"."""
+    tags = passage.tags
+    if tags[clause.relation - 1] == T.OR and said and clause.subject == before.subject:
+        denied = T.NOT in tags[before.relation : before.relation_stop] and said.assertion is ABSENT
+        return said if denied and tags[clause.relation] in T.INVADES + T.SHOWS + T.STAINS else None
+    if tags[clause.relation - 1] == T.TO and T.NO in tags[before.relation : clause.relation]:
+        return Stance(ABSENT, (before.relation, clause.relation))  # "no staining to suggest X"
+    opener = clause.first - 1 if tags[clause.first] != T.IF else clause.first
+    if tags[opener] == T.IF:
+        return Stance(POSSIBLE, (opener, opener + 1))
+    if passage.entries[opener].words != ("that",) or TARGET.search(tags, before.object, opener):
+        return None
+    if T.NO in tags[before.object : opener]:
+        return Stance(ABSENT, (before.object, opener))
+    hedged = T.HEDGE in tags[before.object : opener] or (said is not None and said.assertion is POSSIBLE)
+    return Stance(POSSIBLE, (before.relation, opener)) if hedged else None
 
 
 def _is_aim(passage: Passage, clause: Clause) -> bool:

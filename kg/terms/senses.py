@@ -31,7 +31,7 @@ for _keys, _before, _after, _tag, _value in [
     ("lacking", "BE ADVERB*", "$|[IN COMMA AND SEMICOLON]", T.RESULT, "isAbsent"),
     ("lost", "[BE SHOWS CELL] ADVERB*", "[QUALIFIER THE]* [MARKER SIGNAL]", T.SHOWS, "lacks"),
     ("reaction", "RESULT", "", T.SIGNAL, "expression"),
-    ("clear", "", "[CELL FEATURE QUALIFIER WORD SITE PLAIN]|[TO OR AND] (?:QUALIFIER|WORD)", T.QUALIFIER, "clear"),
+    ("clear", "", "[CELL FEATURE QUALIFIER WORD SITE PLAIN CARRIER ASPECT]|[TO OR AND] (?:QUALIFIER|WORD)", T.QUALIFIER, "clear"),
     ("present", "THE", "", T.AFFIRM, ""),
     ("excluding", "[TUMOR COMMA OPEN]", "[THE SITE]", T.PURPOSE, ""),
     ("no", "", "NUMBER (?![NODE])|ROMAN", T.PLAIN, ""),
@@ -73,8 +73,14 @@ def settle_senses(passage: Passage, lexicon: Lexicon) -> Passage:
         entry = entries[at]
         if entry.tag == T.NO and _answers_form(passage, at):
             entries[at], settled[at] = Entry(T.RESULT, "isAbsent", entry.words), T.RESULT
-        elif entry.value == "isPresent" and _ATTRIBUTE.match(tags, at - 2) and gaps[at + 1] in _WITHIN_PHRASE:
+        elif entry.value == "isPresent" and _is_attribute(passage, at):
             entries[at], settled[at] = Entry(T.QUALIFIER, "", entry.words), T.QUALIFIER
+        elif (
+            entry.words == ("?",)
+            and gaps[at : at + 2] == 2 * G.GLUED
+            and tags[at + 1] not in T.CLOSE + T.COMMA + T.RESULT
+        ):
+            entries[at], settled[at] = Entry(T.SYMBOL, "", entry.words), T.SYMBOL  # a letter that OCR couldn't read
         elif entry.tag == T.MARKER and len(entry.words[0]) == 2 == passage.ends[at] - passage.starts[at]:
             if passage.quote(at, at + 1).islower() and not _TESTED.match(
                 tags, at - 1
@@ -95,6 +101,12 @@ def settle_senses(passage: Passage, lexicon: Lexicon) -> Passage:
             if plain and plain is not entry and _in_capitals(passage, at):
                 entries[at], settled[at] = plain, plain.tag
     return replace(passage, tags="".join(settled))
+
+
+def _is_attribute(passage: Passage, at: int) -> bool:
+    """ "No identifiable tumor", "well-formed glands"."""
+    before_noun = _ATTRIBUTE.match(passage.tags, at - 2) and passage.gaps[at + 1] in _WITHIN_PHRASE
+    return bool(before_noun) or (passage.gaps[at] == G.HYPHEN and passage.tags[at - 1] in T.ADVERB + T.QUALIFIER)
 
 
 def _answers_form(passage: Passage, at: int) -> bool:

@@ -25,9 +25,11 @@ _SELDOM_BEGINS = T.PREPOSITION + T.AND + T.OR + T.BE + T.WHICH + T.INVASION + T.
 _ITEM = T.pattern("[BULLET DASH] | OPEN? [LETTER NUMBER ROMAN] (?:CLOSE|COLON|$) | PART | HEADING (?:COLON|$)")
 _KEY = T.pattern("[^COLON VERB]{1,9} COLON")
 _BARE_RESULT = T.pattern(
-    "DASH? (?:[NOT BE ADVERB QUALIFIER]* RESULT (?![^COLON]* [TARGET COLON]) | NO $ | COMPARE? NUMBER PERCENT $)"
+    "DASH? (?:[NOT BE ADVERB QUALIFIER]* RESULT (?![^COLON]* [TARGET COLON] | SIDE? SITE) | NO $ | COMPARE? NUMBER PERCENT $)"
 )
-_OPEN_QUESTION = T.pattern("[TARGET SITE] [^RESULT VERB COLON]{0,6} $")
+_OPEN_QUESTION = T.pattern(
+    "[^RESULT VERB COLON NO]* [TARGET SITE] [^RESULT VERB COLON NO]{0,6} (?:OPEN [^CLOSE]* CLOSE)? $"
+)
 _QUANTITY = T.pattern("[NUMBER] (?:[UNIT TIMES]) | [NUMBER UNIT] TIMES NUMBER | TIMES NUMBER [UNIT TIMES]")
 _WANTS_NUMBER = T.pattern("[SIZE DEPTH GRADE SCORE STAGE] (?:OPEN [^CLOSE]{1,5} CLOSE)? $")
 _STATEMENT = T.pattern("[VERB RESULT TUMOR COLON]")
@@ -46,15 +48,15 @@ def split_sentences(passage: Passage) -> Iterator[tuple[int, int]]:
         gap = gaps[at]
         if gap == G.FALSE_STOP and (small_letters or not passage.flattened):
             gap = G.TITLE_STOP
-        if not _goes_on(passage, gap, line, at, following):
+        if not _goes_on(passage, gap, first, line, at, following):
             yield from _cut(tags, first, at)
             first = at
         line = at
     yield from _cut(tags, first, stop)
 
 
-def _goes_on(passage: Passage, gap: str, line: int, at: int, following: int) -> bool:
-    """Whether the line from `at` to `following` continues the line before it."""
+def _goes_on(passage: Passage, gap: str, first: int, line: int, at: int, following: int) -> bool:
+    """Whether the line from `at` to `following` continues the line before it, in the sentence from `first`."""
     tags = passage.tags
     before, after = tags[at - 1], tags[at]
     if after in _CANNOT_BEGIN:
@@ -86,7 +88,7 @@ def _goes_on(passage: Passage, gap: str, line: int, at: int, following: int) -> 
             not real_stop or before not in (T.NO, T.NOT, T.SHOWS, T.BE, T.INVADES)
         )
     if bare:
-        return _OPEN_QUESTION.search(tags, max(line, at - 8), at) is not None and T.COLON not in tags[line:at]
+        return any(_OPEN_QUESTION.match(tags, start, at) for start in (line, max(first, at - 30)))
     if after == T.OPEN:
         return tags[at + 1 : at + 3] == T.NUMBER + T.SLASH or not (real_stop or _KEY.match(tags, at, following))
     if real_stop or gap in (G.TITLE_STOP, G.TITLE_LINE):
