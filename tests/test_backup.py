@@ -146,10 +146,10 @@ def test_check_names_each_difference_and_rebuild_mends_them(workspace):
     result = command(workspace.path, "check")
     assert result.exit_code == 1
     assert [line.partition(";")[0] for line in result.stdout.splitlines()] == [
-        "H1: its graph lacks 1 of its quads and has 1 others",
+        "H1: its quads differ (1 missing, 1 extra)",
         "N1: it is missing from the graph",
         "a/b: it is in the graph but not in the archive",
-        "urn:pathkg:dpo: its graph lacks 1 of its quads and has 0 others",
+        "urn:pathkg:dpo: its quads differ (1 missing, 0 extra)",
     ]
     workspace.rebuild()
     assert workspace.check() == []

@@ -38,7 +38,7 @@ def test_a_kill_of_each_kind_of_write():
 @pytest.mark.parametrize(("size", "place"), [(40_000, "archive.sqlite"), (1_500_000, "the graph")])
 def test_a_full_disk_is_said_and_the_next_run_resumes(workspace, tmp_path, size, place):
     file = tmp_path / "more.jsonl"
-    file.write_text("\n".join(json.dumps({"id": f"m{n}", "text": "Necrosis. " * 180}) for n in range(40)))
+    file.write_text("\n".join(json.dumps({"id": f"m{n}", "text": "Necrosis." + " " * 2000}) for n in range(40)))
     with files_up_to(size), pytest.raises(WorkspaceError, match=f"{place}.*the disk is full"):
         workspace.ingest(file, jobs=1)
         workspace.rebuild(jobs=1)

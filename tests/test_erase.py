@@ -57,7 +57,7 @@ def used_folder(filled_folder, tmp_path_factory):
     with Workspace(shutil.copytree(filled_folder, tmp_path_factory.mktemp("used") / "workspace")) as workspace:
         first = {"id": FIRST, "patient": PATIENT, "date": "1931-07-19", "pathologist": "Okonkwo"}
         workspace.add(first | {"text": "Vexillary. " * 900 + REPORTS["B1"]})
-        workspace.add(first | {"text": f"Zugzwang. {REPORTS['H1']}"})
+        workspace.add(first | {"text": f"Zugzwang, Okonkwo. {REPORTS['H1']}"})
         workspace.add({"id": SECOND, "patient": PATIENT, "text": f"Quokka. {REPORTS['H1']}"})
         client = client_for(workspace, "curator")
         client.get(f"/api/reports/{quote(FIRST)}")

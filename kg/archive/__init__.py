@@ -4,7 +4,7 @@ from kg.archive.accounts import Accounts, Sessions, Throttled, WrongPassword
 from kg.archive.audit import Audit
 from kg.archive.backlog import Backlog, Chore
 from kg.archive.codes import StudyCodes
-from kg.archive.database import ARCHIVE, FORMAT, Database, WorkspaceError
+from kg.archive.database import ARCHIVE, FORMAT, Database, DiskFull, WorkspaceError
 from kg.archive.erasure import Erased, Erasure
 from kg.archive.reports import Change, Reading, Reports, Stored, Version
 from kg.archive.tokens import Access, Account, AccountError, Tokens, token_digest
@@ -21,6 +21,7 @@ __all__ = [
     "Change",
     "Chore",
     "Database",
+    "DiskFull",
     "Erased",
     "Erasure",
     "Reading",

@@ -1,6 +1,7 @@
 """The archive's file: its format, and transactions on it."""
 
 import hashlib
+import re
 import sqlite3
 import threading
 import time
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from kg.errors import PathKGError
 from kg.locks import locked
@@ -54,19 +55,25 @@ _STEPS = (
 )
 FORMAT = len(_STEPS)
 
-_FULL = "the disk is full. What was acknowledged is kept: free some space and run it again"
-_UNWRITABLE = "the disk is full, or failed. What was acknowledged is kept: free some space and run it again"
 _DAMAGED = "it is damaged, or no archive of PathKG; restore a backup"
-_ADVICE = {
-    sqlite3.SQLITE_FULL: _FULL,
-    sqlite3.SQLITE_IOERR: _UNWRITABLE,
-    sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_NOTADB: _DAMAGED,
-}
 
 
 class WorkspaceError(PathKGError):
     """The workspace can't be opened, read or written."""
+
+
+class DiskFull(WorkspaceError):
+    """A write failed for lack of space. Nothing that was acknowledged is lost."""
+
+    @classmethod
+    def at(cls, what: object, cause: str) -> Self:
+        return cls(f"{what} can't be written: the disk is full ({cause}). Free some space and try again")
+
+    @classmethod
+    def raise_for(cls, what: object, error: Exception) -> None:
+        """The store gives no error number, only its text."""
+        if found := re.search("No space left on device|Disk quota exceeded|File too large", str(error)):
+            raise cls.at(what, found[0]) from error
 
 
 class Database:
@@ -162,5 +169,10 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-        raise WorkspaceError(f"{path}: {advice} ({error})" if advice else f"{path}: {error}") from error
+        code = getattr(error, "sqlite_errorcode", 0)
+        if code == sqlite3.SQLITE_FULL:
+            raise DiskFull.at(path, "no space is left") from error
+        if code in (sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE):
+            raise DiskFull.at(path, "or else it has failed") from error
+        damaged = code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+        raise WorkspaceError(f"{path}: {_DAMAGED} ({error})" if damaged else f"{path}: {error}") from error

@@ -38,7 +38,11 @@ class Reading(NamedTuple):
         return cls(pipeline, msgspec.json.encode(fields), msgspec.json.encode(case))
 
     def case_for(self, pipeline: str) -> Case | None:
-        return msgspec.json.decode(self.case, type=Case) if pipeline == self.pipeline else None
+        """None where the report must be read again."""
+        try:
+            return msgspec.json.decode(self.case, type=Case) if pipeline == self.pipeline else None
+        except msgspec.DecodeError:
+            return None
 
 
 class Stored(NamedTuple):

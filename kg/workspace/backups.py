@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from kg.archive import ARCHIVE, Backlog, Chore, Database, WorkspaceError
+from kg.archive import ARCHIVE, Backlog, Chore, Database, DiskFull, WorkspaceError
 from kg.graph.snapshots import Snapshots
 from kg.locks import locked, sync
 
@@ -19,7 +19,7 @@ def write_backup(database: Database, workspace: Path, file: Path) -> None:
     if file.is_relative_to(workspace.resolve()):
         raise WorkspaceError(f"{file} is inside the workspace, where it would outlive an erase; choose another folder")
     mark = b"PathKG " + database.identity().encode()
-    with _explained(f"{file} can't be written"):
+    with _explained(f"{file} can't be written", file):
         if file.exists() and not (file.is_file() and (not file.stat().st_size or _mark(file) == mark)):
             raise WorkspaceError(f"{file} exists and is no backup of this workspace; choose another name")
         with _scratch(file.with_name(f".{file.name}.partial")) as scratch:
@@ -37,15 +37,15 @@ def write_backup(database: Database, workspace: Path, file: Path) -> None:
 def read_backup(file: Path, workspace: Path) -> None:
     """Gives a folder without an archive that of the backup, and leaves the graph as its first chore."""
     target = workspace / ARCHIVE
-    with _explained(f"{file} can't be restored"):
+    with _explained(f"{file} can't be restored", workspace):
         _refuse_if_there(target)
         with zipfile.ZipFile(file.expanduser()) as backup, backup.open(ARCHIVE) as packed:
             make_folder(workspace)
             with Snapshots(workspace / "graph").upkeep() as scratch:
                 scratch.mkdir()
                 unpacked = scratch / ARCHIVE
-                if backup.getinfo(ARCHIVE).file_size > shutil.disk_usage(scratch).free:
-                    raise WorkspaceError(f"{file} can't be restored: the disk of {workspace} is too full for it")
+                if (size := backup.getinfo(ARCHIVE).file_size) > shutil.disk_usage(scratch).free:
+                    raise DiskFull.at(workspace, f"the archive alone needs {size >> 20:,} MB")
                 unpacked.touch(mode=0o600)
                 with unpacked.open("wb") as out:
                     shutil.copyfileobj(packed, out)
@@ -97,10 +97,11 @@ def _scratch(folder: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _explained(what: str) -> Iterator[None]:
+def _explained(what: str, target: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        DiskFull.raise_for(target, error)
         raise WorkspaceError(f"{what}: {error.strerror or error}") from error
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError) as error:
         raise WorkspaceError(f"{what}: it is damaged, or no backup of PathKG ({error})") from error

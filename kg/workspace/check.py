@@ -1,11 +1,11 @@
 """Comparing the graph with the archive, quad by quad."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from pyoxigraph import NamedNode, Quad, RdfFormat, Store
+from pyoxigraph import NamedNode, RdfFormat, Store
 
 from kg.archive import ARCHIVE, Database, WorkspaceError
 from kg.graph.names import ONTOLOGY_GRAPH, report_iri
@@ -58,33 +58,35 @@ def _compare(snapshot: Path, projector: Projector, progress: Callable[[], None])
         if not (found := _quads(store, iri)):
             yield Fault(stored.id, f"it is missing from the graph; {_REBUILD}")
         elif case := stored.reading.case_for(projector.version):  # what a stale report should give is not known
-            yield from _difference(stored.id, found, _as_stored(projector.projection.quads(stored.report, case)))
+            yield from _difference(stored.id, found, _as_stored(projector.projection.quads(stored.report, case), iri))
+        elif stored.reading.pipeline == projector.version:
+            yield Fault(stored.id, f"its stored findings are damaged; {_REBUILD}")
     for iri in sorted(unclaimed):
         yield Fault(unquote(iri.removeprefix(report_iri(""))), f"it is in the graph but not in the archive; {_REBUILD}")
     if not (found := _quads(store, ONTOLOGY_GRAPH)):
         yield Fault(ONTOLOGY_GRAPH, f"it is missing from the graph; {_REBUILD}")
     elif version_quad(projector.version) in store:
-        expected = _as_stored(ontology_quads(projector.pipeline.vocabulary, projector.version))
+        expected = _as_stored(ontology_quads(projector.pipeline.vocabulary, projector.version), ONTOLOGY_GRAPH)
         yield from _difference(ONTOLOGY_GRAPH, _named(found), _named(expected))
 
 
-def _difference(place: str, found: set[Quad], expected: set[Quad]) -> Iterator[Fault]:
+def _difference(place: str, found: set[bytes], expected: set[bytes]) -> Iterator[Fault]:
     if found != expected:
         lacks, extra = len(expected - found), len(found - expected)
-        yield Fault(place, f"its graph lacks {lacks} quads and has {extra} that it should not; {_REBUILD}")
+        yield Fault(place, f"its quads differ ({lacks} missing, {extra} extra); {_REBUILD}")
 
 
-def _quads(store: Store, graph: str) -> set[Quad]:
-    return set(store.quads_for_pattern(None, None, None, NamedNode(graph)))
+def _quads(store: Store, graph: str) -> set[bytes]:
+    return set((store.dump(format=RdfFormat.N_TRIPLES, from_graph=NamedNode(graph)) or b"").splitlines())
 
 
-def _as_stored(quads: bytes) -> set[Quad]:
+def _as_stored(quads: bytes, graph: str) -> set[bytes]:
     """A store gives numbers back in their shortest form, so the expected quads pass through one too."""
     store = Store()
-    store.load(quads, RdfFormat.N_QUADS, lenient=True)
-    return set(store)
+    store.bulk_load(quads, RdfFormat.N_QUADS, lenient=True)
+    return _quads(store, graph)
 
 
-def _named(quads: Iterable[Quad]) -> set[Quad]:
+def _named(lines: set[bytes]) -> set[bytes]:
     """Those without blank nodes, which get new names at each load."""
-    return {quad for quad in quads if "_:" not in str(quad)}
+    return {line for line in lines if b"_:" not in line}

@@ -5,7 +5,6 @@ change. Each writer serves all waiting tickets, which batches concurrent writes 
 """
 
 import hashlib
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.resources import files
@@ -14,7 +13,7 @@ from typing import NamedTuple
 
 from pyoxigraph import NamedNode, RdfFormat
 
-from kg.archive import Backlog, Reading, Reports, Stored, WorkspaceError
+from kg.archive import Backlog, DiskFull, Reading, Reports, Stored, WorkspaceError
 from kg.graph.names import ONTOLOGY_GRAPH, report_iri
 from kg.graph.projection import Projection
 from kg.graph.schema import ontology_quads, version_quad
@@ -109,11 +108,9 @@ def writing_graph() -> Iterator[None]:
     except BlockingIOError:
         raise
     except (OSError, RuntimeError) as error:
-        if found := re.search("No space left on device|Disk quota exceeded|File too large", str(error)):
-            advice = f"the disk is full ({found[0]}). Nothing is lost: free some space and run it again"
-        else:
-            advice = f"{str(error)[:300]}. Nothing is lost: pathkg rebuild makes it again from the archive"
-        raise WorkspaceError(f"the graph can't be written: {advice}") from error
+        DiskFull.raise_for("the graph", error)
+        advice = "Nothing is lost: pathkg rebuild makes it again from the archive"
+        raise WorkspaceError(f"the graph can't be written ({str(error)[:300]}). {advice}") from error
 
 
 def _version(pipeline: Pipeline) -> str:

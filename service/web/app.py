@@ -11,7 +11,7 @@ from werkzeug.http import HTTP_STATUS_CODES
 from werkzeug.routing import PathConverter
 
 from kg import Workspace
-from kg.archive import AccountError
+from kg.archive import AccountError, DiskFull
 from kg.errors import PathKGError
 from kg.graph.sparql import FormatError, QueryError, QueryStopped
 from kg.parallel import describe_fault
@@ -19,7 +19,7 @@ from kg.readers import MAX_RECORD, ReportError, TooLarge
 from kg.workspace.visits import Refused
 from service.web import access, api, pages, signin, sparql
 
-_STATUS = {TooLarge: 413, ReportError: 400, FormatError: 406, QueryStopped: 503, QueryError: 400}
+_STATUS = {DiskFull: 507, TooLarge: 413, ReportError: 400, FormatError: 406, QueryStopped: 503, QueryError: 400}
 _STATUS |= {AccountError: 400, Refused: 403}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
@@ -77,7 +77,8 @@ def _finish(response: Response) -> Response:
         access.log(response)
     except PathKGError as error:
         current_app.logger.error("the audit log can't be written: %s", error)
-        response = _error("the audit log can't be written, so the answer is withheld; the service's log says why", 503)
+        why, status = ("the disk is full", 507) if isinstance(error, DiskFull) else ("the service's log says why", 503)
+        response = _error(f"the audit log can't be written, so the answer is withheld; {why}", status)
     response.headers.update(_HEADERS)
     if request.endpoint in ("static", "bootstrap.static"):
         response.headers["Cache-Control"] = "no-cache"
