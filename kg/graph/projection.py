@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from kg.graph.names import TYPE, XSD, dpo, dpv, literal, pathologist_iri, patient_iri, report_iri
-from kg.graph.results import field_statements, standing_results
+from kg.graph.results import TERM_EDGES, Scope, scopes_of
 from kg.graph.statements import Statement, finding_statements, term_of
 from kg.knowledge.ontology import Ontology
 from kg.knowledge.vocabulary import Vocabulary
-from kg.model import Assertion, Case, Field, Finding, Kind, Report, Role, Specimen, Tumor
+from kg.model import Case, Field, Finding, Kind, Report, Specimen, Tumor
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Projection:
     ontology: Ontology
     patient_key: bytes
 
-    def quads(self, report: Report, case: Case) -> bytes:
+    def quads(self, report: Report, case: Case, scopes: list[Scope] | None = None) -> bytes:
         """N-Quads, written as text because that is several times faster than building terms."""
         graph = _Graph(report_iri(report.id))
         terms = _terms(case)
@@ -33,20 +33,20 @@ class Projection:
             graph.say(node, finding_statements(finding, terms[index], self.ontology))
             if finding.specimen:
                 graph.say(node, [(dpo("specimen"), graph.specimen(finding.specimen))])
-        shared = _shared(case)
         for number, tumor in enumerate(case.tumors, 1):
             node = graph.node(f"tumor{number}")
             graph.say(graph.name, [(dpo("hasTumor"), node)])
             graph.say(node, _tumor_statements(tumor, graph, nodes))
-            holding = [*shared, *_own(tumor, case)]
-            graph.say(node, self._results(holding, tumor.fields, case, nodes))
             for index in tumor.findings:
                 if index in nodes:
                     graph.say(nodes[index], [(dpo("about"), node)])
         if case.tumors:
             graph.say(graph.name, [(dpo("mainTumor"), graph.node("tumor1"))])
-        else:
-            graph.say(graph.name, self._results(shared, case.fields, case, nodes))
+        for scope in scopes or scopes_of(case, self.vocabulary):
+            node = graph.node(f"tumor{scope.tumor}") if scope.tumor else graph.name
+            fields = case.tumors[scope.tumor - 1].fields if scope.tumor else case.fields
+            graph.say(graph.name, [(dpo("scope"), node)])
+            graph.say(node, _scope_statements(scope, fields, nodes))
         return graph.encode()
 
     def _heading(self, report: Report) -> Iterator[Statement]:
@@ -61,12 +61,6 @@ class Projection:
         for name, value in (("sex", report.sex), ("age", report.age), ("reportStatus", report.status)):
             if value is not None:
                 yield dpo(name), literal(value)
-
-    def _results(
-        self, holding: list[Finding], fields: dict[str, Field], case: Case, nodes: dict[int, str]
-    ) -> Iterator[Statement]:
-        yield from field_statements(fields, nodes)
-        yield from standing_results(holding, fields, case.findings, self.vocabulary)
 
 
 class _Graph:
@@ -112,26 +106,16 @@ def _terms(case: Case) -> dict[int, str]:
     return terms
 
 
-def _shared(case: Case) -> list[Finding]:
-    """What holds for every tumor of the report: history, and findings about no tumor, background markers aside."""
-    taken = {index for tumor in case.tumors for index in tumor.findings}
-    return [
-        finding
-        for index, finding in enumerate(case.findings)
-        if finding.assertion is Assertion.HISTORY or not (index in taken or _is_background_marker(finding))
-    ]
-
-
-def _own(tumor: Tumor, case: Case) -> Iterator[Finding]:
-    """The findings about a tumor. A diagnosis also counts under the tumor's name, which its site may have narrowed."""
-    for finding in (case.findings[index] for index in tumor.findings):
-        yield finding
-        if finding.kind is Kind.DIAGNOSIS and finding.assertion is Assertion.PRESENT:
-            yield finding._replace(concept=tumor.concept)
-
-
-def _is_background_marker(finding: Finding) -> bool:
-    return finding.kind is Kind.MARKER and finding.subject is not None and finding.subject.role is Role.BACKGROUND
+def _scope_statements(scope: Scope, fields: dict[str, Field], nodes: dict[int, str]) -> Iterator[Statement]:
+    for (edge, value), evidence in scope.results.items():
+        if edge in TERM_EDGES:
+            yield dpo(edge), dpv(value)
+        elif " " in edge:
+            yield from ((dpo("quantified"), nodes[index]) for index in evidence)
+        else:
+            yield dpo(edge), literal(value)
+    for name, field in fields.items():
+        yield from ((dpo(f"{name}_evidence"), nodes[index]) for index in field.evidence if index in nodes)
 
 
 def _specimen_statements(specimen: Specimen) -> Iterator[Statement]:
@@ -148,10 +132,6 @@ def _specimen_statements(specimen: Specimen) -> Iterator[Statement]:
 
 def _tumor_statements(tumor: Tumor, graph: _Graph, nodes: dict[int, str]) -> Iterator[Statement]:
     yield TYPE, dpo("Tumor")
-    yield dpo("diagnosis"), dpv(tumor.concept)
-    yield dpo("origin"), literal(tumor.origin)
-    if tumor.behavior:
-        yield dpo("behavior"), literal(tumor.behavior)
     if tumor.site:
         yield dpo("primarySite"), dpv(tumor.site)
     for label in tumor.specimens:

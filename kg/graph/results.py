@@ -1,15 +1,21 @@
-"""The direct edges of a tumor: its fields, and the results that stand for it. Cohorts query these."""
+"""What stands for each tumor of a case. The graph has it as the tumor's direct edges, and cohorts query it."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
 
 from kg.case.phases import stands
-from kg.graph.names import dpo, dpv, literal
-from kg.graph.statements import Statement, has_own_term
+from kg.graph.statements import has_own_term
 from kg.knowledge.vocabulary import Vocabulary
-from kg.model import Assertion, Field, Finding, Kind, Test
+from kg.model import Assertion, Case, Field, Finding, Kind, Role, Test, Tumor
 
-_ASSERTIONS = (Assertion.PRESENT, Assertion.ABSENT, Assertion.POSSIBLE)
-_MARKER_EDGES = {
+Value = str | int | float
+Result = tuple[str, Value]  # an edge and where it leads
+
+# Found, not found and uncertain, for each thing that a marker is tested for.
+MARKER_EDGES = {
     Test.EXPRESSION: ("positive", "negative", "equivocal"),
     Test.MUTATION: ("mutated", "notMutated", "possiblyMutated"),
     Test.AMPLIFICATION: ("amplified", "notAmplified", "possiblyAmplified"),
@@ -17,34 +23,80 @@ _MARKER_EDGES = {
     Test.DELETION: ("deleted", "notDeleted", "possiblyDeleted"),
     Test.METHYLATION: ("methylated", "notMethylated", "possiblyMethylated"),
 }
-_EXPRESSION = _MARKER_EDGES[Test.EXPRESSION]
+# The edges that lead to terms. The others lead to literals.
+TERM_EDGES = frozenset(("present", "absent", "possible", "history", "diagnosis", "arisesIn", "sampledFrom")).union(
+    *MARKER_EDGES.values()
+)
+_ASSERTIONS = (Assertion.PRESENT, Assertion.ABSENT, Assertion.POSSIBLE)
 _MARKER_FIELDS = ("er", "pr", "her2")
-
 # "No lymphovascular invasion" is not "no invasion", so these edges lead to no ancestors.
-_NEGATIVE = frozenset(("absent", *(edges[1] for edges in _MARKER_EDGES.values())))
+_EXACT = frozenset(("absent", "diagnosis", *(edges[1] for edges in MARKER_EDGES.values())))
+_STEM = re.compile(r"[TNM](?:\d|is|a)|IV|I+|0")
 
 
-def standing_results(
-    holding: Iterable[Finding], fields: dict[str, Field], findings: Sequence[Finding], vocabulary: Vocabulary
-) -> Iterator[Statement]:
-    """The edges for the findings that hold of a tumor. `findings` are the whole case's, which its fields point at."""
-    results = {(_edge(finding), finding.concept or "") for finding in holding if _is_result(finding)}
-    # A field has weighed a marker's results against each other: HER2 2+ that is amplified is positive.
-    for field in (fields[name] for name in _MARKER_FIELDS if name in fields):
-        for marker in filter(None, (findings[index].concept for index in field.evidence)):
-            results -= {(edge, marker) for edge in _EXPRESSION}
-            results.add((str(field.value), marker))
-    for edge, label in sorted(results):
-        for ancestor in (label,) if edge in _NEGATIVE else sorted(vocabulary.concepts[label].ancestors):
-            yield dpo(edge), dpv(ancestor)
+class Doubt(IntEnum):
+    NONE = 0
+    WHOSE = 1  # the report doesn't say which of its tumors this is about
+    CONTRADICTED = 2  # the report also gives the opposite result
 
 
-def field_statements(fields: dict[str, Field], nodes: dict[int, str]) -> Iterator[Statement]:
-    for name, field in fields.items():
-        yield dpo(name), literal(field.value)
-        for index in field.evidence:
-            if index in nodes:
-                yield dpo(f"{name}_evidence"), nodes[index]
+class Scope(NamedTuple):
+    """A tumor, or a report that has none: what all the criteria of a cohort must hold of."""
+
+    tumor: int  # counted from 1; 0 for the report itself
+    results: dict[Result, list[int]]  # each with its evidence, as indexes of findings
+    stated: list[Result]  # the terms that the report names, without the broader ones that follow
+    doubts: dict[Result, Doubt]
+
+
+def scopes_of(case: Case, vocabulary: Vocabulary) -> list[Scope]:
+    shared = _shared(case)
+    if not case.tumors:
+        return [_scope(0, None, case, shared, vocabulary)]
+    return [_scope(number, tumor, case, shared, vocabulary) for number, tumor in enumerate(case.tumors, 1)]
+
+
+def quantity_edge(measure: str, marker: str) -> str:
+    """A marker's `percent` or its score (`value`). The graph has these on the finding, behind `dpo:quantified`."""
+    return f"{measure} {marker}"
+
+
+def _shared(case: Case) -> list[int]:
+    """What holds for every tumor of the report: history, and findings about no tumor, background markers aside."""
+    taken = {index for tumor in case.tumors for index in tumor.findings}
+    return [
+        index
+        for index, finding in enumerate(case.findings)
+        if finding.assertion is Assertion.HISTORY or not (index in taken or _is_background_marker(finding))
+    ]
+
+
+def _is_background_marker(finding: Finding) -> bool:
+    return finding.kind is Kind.MARKER and finding.subject is not None and finding.subject.role is Role.BACKGROUND
+
+
+def _scope(number: int, tumor: Tumor | None, case: Case, shared: list[int], vocabulary: Vocabulary) -> Scope:
+    own, fields = (tumor.findings, tumor.fields) if tumor else ((), case.fields)
+    stated: dict[Result, list[int]] = defaultdict(list)
+    literals: dict[Result, list[int]] = defaultdict(list)
+    for index in (*own, *shared):
+        finding = case.findings[index]
+        if _is_result(finding):
+            stated[_edge(finding), finding.concept or ""].append(index)
+        for result in _literals(finding):
+            literals[result].append(index)
+    _settle_receptors(stated, fields, case.findings)
+    if tumor:
+        stated.update(_identity(tumor, case, stated))
+        literals["origin", tumor.origin] = stated["diagnosis", tumor.concept]
+        if tumor.behavior:
+            literals["behavior", tumor.behavior] = stated["diagnosis", tumor.concept]
+    for site, evidence in _specimen_sites(tumor, case):
+        stated["sampledFrom", site] += evidence
+    results = _with_ancestors(stated, set(own), vocabulary)
+    results |= literals | dict(_field_results(fields, case.findings))
+    named = [result for result in stated if result in results]
+    return Scope(number, results, named, _doubts(results, named, set(tumor.unsure if tumor else ())))
 
 
 def _is_result(finding: Finding) -> bool:
@@ -55,5 +107,95 @@ def _is_result(finding: Finding) -> bool:
 
 def _edge(finding: Finding) -> str:
     if finding.kind is Kind.MARKER and finding.assertion in _ASSERTIONS:
-        return _MARKER_EDGES[finding.test or Test.EXPRESSION][_ASSERTIONS.index(finding.assertion)]
+        return MARKER_EDGES[finding.test or Test.EXPRESSION][_ASSERTIONS.index(finding.assertion)]
     return finding.assertion
+
+
+def _literals(finding: Finding) -> Iterator[Result]:
+    if finding.kind is Kind.MARKER and finding.concept and finding.assertion in _ASSERTIONS and stands(finding):
+        if finding.test in (None, Test.EXPRESSION):
+            if finding.percent is not None:
+                yield quantity_edge("percent", finding.concept), float(finding.percent)
+            if finding.value is not None:
+                yield quantity_edge("value", finding.concept), finding.value
+    elif finding.kind is Kind.STAGE and finding.assertion is Assertion.PRESENT and stands(finding):
+        if str(finding.value)[0] not in "TNM":
+            yield from (("classified", f"stage {value}") for value in _widenings(str(finding.value)))
+
+
+def _settle_receptors(stated: dict[Result, list[int]], fields: dict[str, Field], findings: Sequence[Finding]) -> None:
+    """A field has weighed a marker's results against each other: HER2 2+ that is amplified is positive."""
+    for field in (fields[name] for name in _MARKER_FIELDS if name in fields):
+        for marker in filter(None, (findings[index].concept for index in field.evidence)):
+            for edge in MARKER_EDGES[Test.EXPRESSION]:
+                stated.pop((edge, marker), None)
+            stated[str(field.value), marker] = list(field.evidence)
+
+
+def _identity(tumor: Tumor, case: Case, stated: dict[Result, list[int]]) -> Iterator[tuple[Result, list[int]]]:
+    """A diagnosis also counts under the tumor's name, which its site may have narrowed."""
+    mentions = [
+        index
+        for index in tumor.findings
+        if case.findings[index].kind is Kind.DIAGNOSIS and case.findings[index].assertion is Assertion.PRESENT
+    ]
+    yield ("diagnosis", tumor.concept), mentions
+    if mentions and ("present", tumor.concept) not in stated:
+        yield ("present", tumor.concept), mentions
+    if tumor.site:
+        yield ("arisesIn", tumor.site), list(tumor.fields["site"].evidence) if "site" in tumor.fields else []
+
+
+def _specimen_sites(tumor: Tumor | None, case: Case) -> Iterator[tuple[str, list[int]]]:
+    for part in case.specimens:
+        if part.site and (not tumor or part.label in tumor.specimens or len(case.specimens) == 1):
+            naming = (n for n, f in enumerate(case.findings) if f.concept == part.site and f.start >= part.start)
+            yield part.site, [first] if (first := next(naming, None)) is not None else []
+
+
+def _with_ancestors(stated: dict[Result, list[int]], own: set[int], vocabulary: Vocabulary) -> dict[Result, list[int]]:
+    results: dict[Result, list[int]] = defaultdict(list)
+    for (edge, label), evidence in stated.items():
+        for term in (label,) if edge in _EXACT else vocabulary.concepts[str(label)].ancestors:
+            results[edge, term] += evidence
+    for edge, term in [result for result in results if result[0] in ("absent", "possible")]:
+        if not (found := results.get(("present", term))):
+            continue
+        # A carcinoma whose other part is "negative for carcinoma" has one, and so has one that may be of a subtype.
+        # Only the tumor's own "no necrosis" outweighs necrosis elsewhere in the report.
+        if edge == "possible":
+            overruled = (edge, term) not in stated
+        else:
+            overruled = own.isdisjoint(results[edge, term]) or not own.isdisjoint(found)
+        if overruled:
+            del results[edge, term]
+    return dict(results)
+
+
+def _field_results(fields: dict[str, Field], findings: Sequence[Finding]) -> Iterator[tuple[Result, list[int]]]:
+    """The fields, and the stages and grades again with the prefix or the system that gives them their meaning."""
+    for name, (value, evidence) in fields.items():
+        yield (name, value), list(evidence)
+        systems = {findings[index].system or "" for index in evidence}
+        if name in ("pt", "pn", "pm"):
+            prefix = "".join(letter for letter in "yr" if any(letter in system for system in systems))
+            yield from ((("classified", f"{prefix}p{wider}"), list(evidence)) for wider in _widenings(str(value)))
+        elif name == "grade":
+            yield from ((("classified", f"{system} {value}"), list(evidence)) for system in sorted(systems - {""}))
+
+
+def _widenings(category: str) -> Iterable[str]:
+    """T1b1 is also T1b and T1."""
+    stem = found[0] if (found := _STEM.match(category)) else category
+    return dict.fromkeys((category, stem + category[len(stem) :].rstrip("12"), stem))
+
+
+def _doubts(results: dict[Result, list[int]], named: list[Result], unsure: set[int]) -> dict[Result, Doubt]:
+    doubts = {
+        result: Doubt.WHOSE for result, found in (results.items() if unsure else ()) if found and unsure >= set(found)
+    }
+    for found, not_found, _ in MARKER_EDGES.values():
+        for edge, marker in named:
+            if edge == not_found and (found, marker) in results:
+                doubts[found, marker] = doubts[edge, marker] = Doubt.CONTRADICTED
+    return doubts

@@ -1,0 +1,91 @@
+"""The results of every tumor, inverted, so that a cohort needs no pass over reports.
+
+Triggers fill it from `reports.results`. So it changes in the same transaction as the report, whatever writes that.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import orjson
+
+if TYPE_CHECKING:
+    from kg.archive.database import Database
+
+_FILL = """
+    DELETE FROM scopes WHERE report = NEW.id;
+    INSERT INTO scopes (report, place, tumor, patient, facets)
+        SELECT NEW.id, key, json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]')
+        FROM json_each(CAST(NEW.results AS TEXT));
+    INSERT INTO results
+        SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), number, json_extract(value, '$[2]')
+        FROM scopes, json_each(CAST(NEW.results AS TEXT), '$[' || place || '][3]') WHERE report = NEW.id;
+"""
+INDEX_SCHEMA = (
+    """CREATE TABLE scopes (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, report TEXT NOT NULL, place INTEGER NOT NULL,
+        tumor INTEGER NOT NULL, patient TEXT, facets TEXT NOT NULL)""",
+    "CREATE INDEX scopes_by_report ON scopes (report)",
+    """CREATE TABLE results (
+        edge TEXT NOT NULL, value NOT NULL, scope INTEGER NOT NULL, doubt INTEGER NOT NULL,
+        PRIMARY KEY (edge, value, scope)) WITHOUT ROWID""",
+    "CREATE INDEX results_by_scope ON results (scope)",
+    f"CREATE TRIGGER report_added AFTER INSERT ON reports BEGIN {_FILL} END",
+    f"CREATE TRIGGER report_read_again AFTER UPDATE OF results ON reports BEGIN {_FILL} END",
+    "CREATE TRIGGER report_deleted AFTER DELETE ON reports BEGIN DELETE FROM scopes WHERE report = OLD.id; END",
+    "CREATE TRIGGER scope_deleted AFTER DELETE ON scopes BEGIN DELETE FROM results WHERE scope = OLD.number; END",
+)
+_COMPARISONS = {sign: f"value {sign} ?" for sign in ("=", "!=", "<", "<=", ">", ">=")}
+
+Value = str | int | float
+
+
+class Entry(NamedTuple):
+    """One tumor on its way into the index. `reports.results` is a JSON array of these."""
+
+    tumor: int
+    patient: str | None
+    facets: str
+    results: list[tuple[str, Value, int]]  # edge, value and doubt
+
+
+class Table(NamedTuple):
+    """Every scope, by its number."""
+
+    report: dict[int, str]
+    tumor: dict[int, int]
+    facets: dict[int, str]
+    patient: dict[str, str]  # of those reports that name one
+
+
+class Index:
+    def __init__(self, database: "Database") -> None:
+        self.reading = database.reading
+        self._rows = database.rows
+        self._cached: tuple[object, Table] | None = None
+
+    def table(self) -> Table:
+        """Kept until a report changes. Numbers are never used again, so the highest and the count tell."""
+        [state] = self._rows("SELECT (SELECT max(number) FROM scopes), (SELECT count(*) FROM scopes)")
+        if not self._cached or self._cached[0] != state:
+            rows = self._rows("SELECT number, report, tumor, facets, patient FROM scopes")
+            columns = [{row[0]: row[column] for row in rows} for column in (1, 2, 3)]
+            self._cached = state, Table(*columns, patient={row[1]: row[4] for row in rows if row[4]})  # type: ignore[misc]
+        return self._cached[1]
+
+    def having(
+        self, edges: Sequence[str], values: Sequence[Value], bounds: Sequence[tuple[str, Value]], doubt: int
+    ) -> tuple[set[int], set[int]]:
+        """The scopes with such a result, and those of them where it has less than this doubt."""
+        tests = [f"edge IN ({', '.join('?' * len(edges))})", *(_COMPARISONS[sign] for sign, _ in bounds)]
+        if values:
+            tests.append(f"value IN ({', '.join('?' * len(values))})")
+        [(firm, doubtful)] = self._rows(
+            "SELECT json_group_array(scope) FILTER (WHERE doubt < ?1), json_group_array(scope) "
+            f"FILTER (WHERE doubt >= ?1) FROM results WHERE {' AND '.join(tests)}",
+            doubt,
+            *edges,
+            *(bound for _, bound in bounds),
+            *values,
+        )
+        sure = set(orjson.loads(firm))
+        return sure if doubtful == "[]" else sure.union(orjson.loads(doubtful)), sure
