@@ -11,6 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
+from kg.archive.index import INDEX_SCHEMA
 from kg.errors import PathKGError
 from kg.locks import locked
 
@@ -31,7 +32,8 @@ _STEPS = (
         # A report's current version, and what the pipeline of that version read in it.
         """CREATE TABLE reports (
             id TEXT PRIMARY KEY, version INTEGER NOT NULL, pipeline TEXT NOT NULL, fields BLOB NOT NULL,
-            reading BLOB NOT NULL)""",
+            reading BLOB NOT NULL, results BLOB NOT NULL)""",
+        *INDEX_SCHEMA,
         "CREATE INDEX versions_by_patient ON versions (patient)",
         # Changes to reports, the last of them that the graph shows, and unfinished work on the whole workspace.
         "CREATE TABLE tickets (ticket INTEGER PRIMARY KEY AUTOINCREMENT, report TEXT NOT NULL)",
@@ -118,6 +120,13 @@ class Database:
     def transaction(self) -> Iterator[None]:
         with self._in_turn(), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Several statements see the archive as of one moment. No writer waits for them."""
+        with self._in_turn(), self._connection:
+            self._connection.execute("BEGIN")
             yield
 
     def secret(self, name: str) -> bytes:

@@ -14,11 +14,17 @@ if TYPE_CHECKING:
 _FILL = """
     DELETE FROM scopes WHERE report = NEW.id;
     INSERT INTO scopes (report, place, tumor, patient, facets)
-        SELECT NEW.id, key, json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]')
-        FROM json_each(CAST(NEW.results AS TEXT));
+        SELECT NEW.id, key, json_extract(value, '$[0]'), patient,
+            json_extract(value, '$[1]') || coalesce('year ' || substr(date, 1, 4) || char(10), '')
+        FROM versions, json_each(CAST(NEW.results AS TEXT)) WHERE versions.id = NEW.id AND version = NEW.version;
     INSERT INTO results
         SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), number, json_extract(value, '$[2]')
-        FROM scopes, json_each(CAST(NEW.results AS TEXT), '$[' || place || '][3]') WHERE report = NEW.id;
+        FROM scopes, json_each(CAST(NEW.results AS TEXT), '$[' || place || '][2]') WHERE report = NEW.id;
+    INSERT INTO results
+        SELECT key, value, number, 0
+        FROM versions, json_each(json_set(CAST(details AS TEXT), '$.date', date)), scopes
+        WHERE versions.id = NEW.id AND version = NEW.version AND report = NEW.id
+            AND key IN ('date', 'sex', 'age') AND value IS NOT NULL;
 """
 INDEX_SCHEMA = (
     """CREATE TABLE scopes (
@@ -43,8 +49,7 @@ class Entry(NamedTuple):
     """One tumor on its way into the index. `reports.results` is a JSON array of these."""
 
     tumor: int
-    patient: str | None
-    facets: str
+    facets: str  # a line for each: its edge, a space and its value
     results: list[tuple[str, Value, int]]  # edge, value and doubt
 
 
@@ -68,8 +73,8 @@ class Index:
         [state] = self._rows("SELECT (SELECT max(number) FROM scopes), (SELECT count(*) FROM scopes)")
         if not self._cached or self._cached[0] != state:
             rows = self._rows("SELECT number, report, tumor, facets, patient FROM scopes")
-            columns = [{row[0]: row[column] for row in rows} for column in (1, 2, 3)]
-            self._cached = state, Table(*columns, patient={row[1]: row[4] for row in rows if row[4]})  # type: ignore[misc]
+            report, tumor, facets = ({row[0]: row[column] for row in rows} for column in (1, 2, 3))
+            self._cached = state, Table(report, tumor, facets, {row[1]: row[4] for row in rows if row[4]})
         return self._cached[1]
 
     def having(

@@ -31,11 +31,12 @@ class Reading(NamedTuple):
     pipeline: str  # the versions of extractor and vocabulary, with a hyphen between them
     fields: bytes
     case: bytes
+    results: bytes = b"[]"  # for the index of cohorts
 
     @classmethod
-    def of(cls, case: Case, pipeline: str) -> "Reading":
+    def of(cls, case: Case, pipeline: str, results: bytes) -> "Reading":
         fields = {name: field.value for name, field in case.fields.items()}
-        return cls(pipeline, msgspec.json.encode(fields), msgspec.json.encode(case))
+        return cls(pipeline, msgspec.json.encode(fields), msgspec.json.encode(case), results)
 
     def case_for(self, pipeline: str) -> Case | None:
         """None where the report must be read again."""
@@ -110,7 +111,7 @@ class Reports:
         self._add_version(version, standing, report)
         if standing.text != report.text:
             reading = Reading("", b"{}", b"")  # stale, so the writer of the graph reads the joined text
-        self._rows("INSERT OR REPLACE INTO reports VALUES (?, ?, ?, ?, ?)", report.id, version, *reading)
+        self._rows("INSERT OR REPLACE INTO reports VALUES (?, ?, ?, ?, ?, ?)", report.id, version, *reading)
         ticket = self._queue(report.id)
         return Saved(Change.UPDATED if version > 1 else Change.ADDED, version, ticket if standing == report else None)
 
@@ -135,12 +136,12 @@ class Reports:
         with self._database.transaction():
             for stored in batch:
                 if (current := self.get(stored.id)) and current.report == stored.report:
-                    update = "UPDATE reports SET pipeline = ?, fields = ?, reading = ? WHERE id = ?"
+                    update = "UPDATE reports SET pipeline = ?, fields = ?, reading = ?, results = ? WHERE id = ?"
                     self._rows(update, *stored.reading, stored.id)
 
     def get(self, report_id: str) -> Stored | None:
         found = self._rows(
-            f"SELECT {_COLUMNS}, version, pipeline, fields, reading "
+            f"SELECT {_COLUMNS}, version, pipeline, fields, reading, results "
             "FROM reports JOIN versions USING (id, version) WHERE id = ?",
             report_id,
         )

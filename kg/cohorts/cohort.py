@@ -1,8 +1,9 @@
 """The answer to criteria."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kg.archive.index import Index
 from kg.cohorts.criteria import Criteria, Or, Per, as_text, in_words, leaves, replaced
@@ -14,8 +15,7 @@ from kg.graph.results import Scope, scopes_of
 from kg.knowledge.vocabulary import Vocabulary
 from kg.model import Case, Report
 
-Reader = Callable[[str], tuple[Report, Case] | None]
-
+PAGE = 25  # hits
 _SUBJECTS = {Per.TUMOR: "Reports with a tumor where", Per.REPORT: "Reports where", Per.PATIENT: "Patients where"}
 
 
@@ -36,14 +36,35 @@ class Member(NamedTuple):
     scopes: list[Scope]  # those that match
 
 
+@dataclass(frozen=True)
+class Source:
+    """What cohorts need of a workspace."""
+
+    index: Index
+    vocabulary: Vocabulary
+    read: Callable[[str], tuple[Report, Case] | None]
+    shown: Callable[[Report], str]  # the text as the visitor may see it
+
+    def member(self, hit: Hit) -> Member | None:
+        """None for a report that has been deleted since."""
+        if not (found := self.read(hit.id)):
+            return None
+        scopes = [scope for scope in scopes_of(found[1], self.vocabulary) if scope.tumor in (hit.tumors or (0,))]
+        return Member(hit, *found, scopes)
+
+    def evidence(self, criteria: Criteria, member: Member) -> list[Evidence]:
+        report = member.report._replace(text=self.shown(member.report))
+        return evidence_for(criteria, report, member.case, member.scopes)
+
+
 class Cohort:
     """The reports that match, as of when it was made. Iterating gives their ids, in order."""
 
-    def __init__(self, criteria: str, per: Per | str, index: Index, vocabulary: Vocabulary, read: Reader) -> None:
+    def __init__(self, criteria: str, per: Per | str, source: Source) -> None:
         self.criteria, self.per = " ".join(criteria.split()), Per(per)
-        self.tree: Criteria = parse(criteria, vocabulary)
-        self._index, self._vocabulary, self._read = index, vocabulary, read
-        self._matches = search(index, self.tree, self.per)
+        self.tree: Criteria = parse(criteria, source.vocabulary)
+        self._source = source
+        self._matches = search(source.index, self.tree, self.per)
         self.ids = sorted(self._matches.ids())
         self.reports = len(self.ids)
 
@@ -71,22 +92,28 @@ class Cohort:
         asides, ids = [], set(self.ids)
         for criterion in dict.fromkeys(criterion for criterion, wanted in leaves(self.tree) if wanted):
             for other, why in criterion.kin:
-                kin = parse(other, self._vocabulary)
-                if not search(self._index, kin, Per.TUMOR).scopes:
+                kin = parse(other, self._source.vocabulary)
+                if not search(self._source.index, kin, Per.TUMOR).scopes:
                     continue
                 wider = replaced(self.tree, criterion, Or((criterion, kin)))
-                if more := len(search(self._index, wider, self.per).ids() - ids):
+                if more := len(search(self._source.index, wider, self.per).ids() - ids):
                     message = f"{more:,} more {'report' if more == 1 else 'reports'} would match with {other}, {why}"
                     asides.append(Aside(more, message, as_text(wider)))
         return asides
 
-    def member(self, hit: Hit) -> Member | None:
-        """None for a report that has been deleted since."""
-        return member_of(hit, self._read, self._vocabulary)
-
     def evidence(self, hit: Hit) -> list[Evidence]:
-        member = self.member(hit)
-        return evidence_for(self.tree, member.report, member.case, member.scopes) if member else []
+        member = self._source.member(hit)
+        return self._source.evidence(self.tree, member) if member else []
+
+    def as_json(self, offset: int = 0, limit: int = PAGE) -> dict[str, Any]:
+        """Every hit, so that none is lost to a page's end, with the evidence for `limit` of them."""
+        hits = [{"id": key, "tumors": tumors, "unsure": unsure} for key, tumors, unsure in self.hits]
+        for hit, line in zip(self.hits[offset : offset + limit], hits[offset:], strict=False):
+            line["evidence"] = [
+                each._asdict() | {"quotes": [quote._asdict() for quote in each.quotes]} for each in self.evidence(hit)
+            ]
+        heading = {name: getattr(self, name) for name in ("reports", "patients", "criteria", "per", "words", "sparql")}
+        return heading | {"asides": [aside._asdict() for aside in self.asides], "hits": hits}
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.ids)
@@ -96,10 +123,3 @@ class Cohort:
 
     def __repr__(self) -> str:
         return f"<Cohort {self.criteria!r}: {self.reports} reports, {self.patients} patients>"
-
-
-def member_of(hit: Hit, read: Reader, vocabulary: Vocabulary) -> Member | None:
-    if not (found := read(hit.id)):
-        return None
-    scopes = [scope for scope in scopes_of(found[1], vocabulary) if scope.tumor in (hit.tumors or (0,))]
-    return Member(hit, *found, scopes)

@@ -12,6 +12,7 @@ from kg.graph.results import Result, Value
 SIGNS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
+OF_THE_REPORT = ("date", "sex", "age")  # edges that start at the report, and hold for each of its tumors
 
 
 class CriteriaError(PathKGError):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kg.cohorts.criteria import Criteria, Criterion, leaves
+from kg.cohorts.criteria import OF_THE_REPORT, Criteria, Criterion, leaves
 from kg.graph.results import Doubt, Scope
 from kg.model import Case, Report
 
@@ -36,13 +36,14 @@ class Evidence(NamedTuple):
 def evidence_for(criteria: Criteria, report: Report, case: Case, scopes: Sequence[Scope]) -> list[Evidence]:
     """For each criterion that the hit rests on. `scopes` are those that match."""
     found = {}
+    heading = [(name, value) for name in OF_THE_REPORT if (value := getattr(report, name)) is not None]
     for criterion, wanted in leaves(criteria):
         indexes, doubts = set(), []
         for scope in scopes:
             for result in filter(criterion.accepts, scope.results):
                 indexes.update(scope.results[result])
                 doubts.append(scope.doubts.get(result, Doubt.NONE))
-        holds = bool(doubts) or bool(report.date and criterion.accepts(("date", report.date)))
+        holds = bool(doubts) or any(map(criterion.accepts, heading))
         if holds != wanted:
             continue
         if not holds:

@@ -14,12 +14,15 @@ from kg.knowledge.vocabulary import Concept, Vocabulary
 COMPARISON = "<=|>=|!=|[<>=]"
 SIGN_WORDS = {"=": "", "!=": "other than ", "<": "under ", "<=": "at most ", ">": "over ", ">=": "at least "}
 
-_SYSTEMS = {name.lower(): name for name in ("Nottingham", "Fuhrman", "ISUP", "WHO", "FIGO", "FNCLCC", "Edmondson", "nuclear")}  # fmt: skip
+_SYSTEMS = {
+    name.lower(): name for name in ("Nottingham", "Fuhrman", "ISUP", "WHO", "FIGO", "FNCLCC", "Edmondson", "nuclear")
+}
 _GRADES = ("G1", "G2", "G3", "G4")
 _ROMAN = ("I", "II", "III", "IV")
 _PREFIXES = {"y": "staged after treatment", "r": "staged at a recurrence"}
 _CATEGORY = re.compile(r"(?i)(y?r?)p?([TNM]?)([0-4]|is|a)(mi|[a-d][12]?)?")
 _LAST = {"T": 4, "N": 3, "M": 1}
+_BEHAVIORS = ("benign", "uncertain", "in situ", "malignant")
 _RESULTS = ("positive", "negative", "equivocal")
 
 
@@ -168,7 +171,11 @@ def _date(asked: _Asked) -> Criterion:
         raise asked.wrong("a day, a month or a year: 2020-03-01, 2020-03 or 2020") from None
     asked.only("=", "<", "<=", ">", ">=")
     start, end = first.isoformat(), last.isoformat()
-    bounds = ((">=", start), ("<=", end)) if asked.sign == "=" else ((asked.sign, start if asked.sign in ("<", ">=") else end),)  # fmt: skip
+    bounds = (
+        ((">=", start), ("<=", end))
+        if asked.sign == "="
+        else ((asked.sign, start if asked.sign in ("<", ">=") else end),)
+    )
     when = {"=": "{}", "<": "before {}", "<=": "{} or earlier", ">": "after {}", ">=": "{} or later"}[asked.sign]
     return Criterion(f"the report is dated {when.format(asked.value)}", ("date",), bounds=bounds)
 
@@ -179,7 +186,7 @@ FIELD_FORMS: dict[str, tuple[Callable[[_Asked], Criterion], str]] = {
     "site": (_site, "site = C50"),
     "specimen": (partial(_named, "the specimen's site", "sampledFrom", "site"), "specimen = liver"),
     "histology": (_histology, "histology = 8500"),
-    "behavior": (partial(_choice, "the behavior", ("benign", "uncertain", "in situ", "malignant")), "behavior = in situ"),
+    "behavior": (partial(_choice, "the behavior", _BEHAVIORS), "behavior = in situ"),
     "origin": (partial(_choice, "the tumor", ("primary", "metastatic", "recurrent")), "origin = metastatic"),
     "laterality": (partial(_choice, "the side", ("left", "right", "bilateral")), "laterality = left"),
     "grade": (_grade, "grade = G3"),
@@ -198,6 +205,8 @@ FIELD_FORMS: dict[str, tuple[Callable[[_Asked], Criterion], str]] = {
     "er": (partial(_choice, "ER", _RESULTS), "er = positive"),
     "pr": (partial(_choice, "PR", _RESULTS), "pr = negative"),
     "her2": (partial(_choice, "HER2", _RESULTS), "her2 = equivocal"),
+    "sex": (partial(_choice, "the patient", ("female", "male", "other")), "sex = female"),
+    "age": (partial(_count, "the patient's age"), "age < 40"),
     "date": (_date, "date >= 2020-01-01"),
     "year": (_date, "year = 2020"),
 }  # fmt: skip

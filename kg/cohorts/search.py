@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ import orjson
 from kg.archive.index import Entry, Index, Table
 from kg.cohorts.criteria import And, Criteria, Criterion, Not, Per
 from kg.graph.results import MARKER_EDGES, Doubt, Scope
-from kg.model import Report, Test
+from kg.model import Test
 
 _FACETS = {"diagnosis": "diagnosis", "site": "site", **dict.fromkeys(MARKER_EDGES[Test.EXPRESSION], "marker")}
 
@@ -56,18 +57,15 @@ class Matches(NamedTuple):
         return found
 
 
-def index_entries(report: Report, scopes: Iterable[Scope]) -> bytes:
-    """What the archive's index keeps of a report."""
+def index_entries(scopes: Iterable[Scope]) -> bytes:
+    """What the archive's index keeps of a case. It adds the report's date and patient itself."""
     entries = []
     for scope in scopes:
         results = [(*result, int(scope.doubts.get(result, 0))) for result in scope.results]
         facets = [result for result in scope.stated if result[0] in _FACETS]
         facets += (result for result in scope.results if result[0] == "site")
-        if report.date:
-            results.append(("date", report.date, 0))
-            facets.append(("year", report.date[:4]))
         lines = "".join(f"{edge} {value}\n" for edge, value in facets)
-        entries.append(tuple(Entry(scope.tumor, report.patient, lines, sorted(results, key=lambda each: each[0]))))
+        entries.append(tuple(Entry(scope.tumor, lines, results)))
     return orjson.dumps(entries)
 
 
@@ -90,7 +88,8 @@ def _units(table: Table, per: Per) -> Mapping[int, Hashable] | None:
     return table.report if per is Per.REPORT else None
 
 
-class _Search(NamedTuple):
+@dataclass(frozen=True)
+class _Search:
     index: Index
     table: Table
     units: Mapping[int, Hashable] | None  # each scope's report or patient, where the criteria hold of those

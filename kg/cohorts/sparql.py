@@ -6,7 +6,7 @@ Nothing that a user typed gets into it: terms come from the vocabulary, and valu
 from collections.abc import Iterator
 from itertools import count
 
-from kg.cohorts.criteria import And, Criteria, Criterion, Not, Or, Per
+from kg.cohorts.criteria import OF_THE_REPORT, And, Criteria, Criterion, Not, Or, Per
 from kg.graph.names import PREFIXES, dpv, literal
 from kg.graph.results import TERM_EDGES, Value
 from kg.knowledge.spelling import term_name
@@ -77,8 +77,8 @@ def _pattern(criterion: Criterion, report: str, tumor: str, number: int) -> str:
     if marker:
         result = f"dpo:isPositiveFor|dpo:isNegativeFor|dpo:isEquivocalFor {_term(marker)}"
         path = f"{tumor} dpo:quantified ?stain{number} . ?stain{number} {result} ; dpo:{edge}"
-    elif edge == "date":
-        path = f"{report} dpo:scope {tumor} ; dpo:date"
+    elif edge in OF_THE_REPORT:
+        path = f"{report} dpo:scope {tumor} ; dpo:{edge}"
     else:
         path = f"{tumor} {'|'.join(f'dpo:{edge}' for edge in criterion.edges)}"
     values = [_value(edge, value) for value in criterion.values]

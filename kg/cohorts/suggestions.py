@@ -10,7 +10,7 @@ from kg.knowledge.vocabulary import Vocabulary
 
 _MOST = 10
 # What stands before the term that is being typed.
-_BEFORE = re.compile(r'(?i).*(?:^|\b(?:and|or|not|but|no|possible|history of) |[("=]) *', re.DOTALL)
+_BEFORE = re.compile(r'(?i).*(?:\b(?:and|or|not|but|no|possible|history of) |[("=]) *', re.DOTALL)
 
 
 class Completion(NamedTuple):

@@ -112,15 +112,13 @@ def _edge(finding: Finding) -> str:
 
 
 def _literals(finding: Finding) -> Iterator[Result]:
-    if finding.kind is Kind.MARKER and finding.concept and finding.assertion in _ASSERTIONS and stands(finding):
-        if finding.test in (None, Test.EXPRESSION):
-            if finding.percent is not None:
-                yield quantity_edge("percent", finding.concept), float(finding.percent)
-            if finding.value is not None:
-                yield quantity_edge("value", finding.concept), finding.value
-    elif finding.kind is Kind.STAGE and finding.assertion is Assertion.PRESENT and stands(finding):
-        if str(finding.value)[0] not in "TNM":
-            yield from (("classified", f"stage {value}") for value in _widenings(str(finding.value)))
+    if finding.kind is Kind.MARKER and finding.concept and finding.test in (None, Test.EXPRESSION):
+        for measure, value in (("percent", finding.percent), ("value", finding.value)):
+            if value is not None and finding.assertion in _ASSERTIONS and stands(finding):
+                yield quantity_edge(measure, finding.concept), value
+    is_group = finding.kind is Kind.STAGE and str(finding.value)[0] not in "TNM"
+    if is_group and finding.assertion is Assertion.PRESENT and stands(finding):
+        yield from (("classified", f"stage {wider}") for wider in _widenings(str(finding.value)))
 
 
 def _settle_receptors(stated: dict[Result, list[int]], fields: dict[str, Field], findings: Sequence[Finding]) -> None:

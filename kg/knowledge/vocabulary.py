@@ -1,7 +1,9 @@
 """The diagnostic practice vocabulary: concepts, their spellings and their hierarchy."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from importlib.resources.abc import Traversable
 from typing import NamedTuple
@@ -56,6 +58,18 @@ class Vocabulary:
 
     def is_a(self, label: str | None, ancestor: str) -> bool:
         return label in self.concepts and ancestor in self.concepts[label].ancestors
+
+    @cached_property
+    def outdated(self) -> list[Concept]:
+        return [concept for concept in self.concepts.values() if concept.related]
+
+    @cached_property
+    def topography(self) -> dict[str, str]:
+        """For each three-character ICD-O-3 site code, the site that has the most parts with that code."""
+        coded = [concept for concept in self.concepts.values() if concept.kind == "site" and concept.icdo]
+        codes = {concept.label: (concept.icdo or "")[:3] for concept in coded}
+        parts = Counter(above for each in coded for above in each.ancestors if codes.get(above) == codes[each.label])
+        return {codes[label]: label for label in sorted(parts, key=lambda label: (parts[label], -len(label), label))}
 
 
 def load_vocabulary(practice: Iterable[Traversable] = (), shipped: Iterable[Traversable] | None = None) -> Vocabulary:

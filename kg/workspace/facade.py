@@ -23,12 +23,15 @@ from kg.archive import (
     Tokens,
     WorkspaceError,
 )
+from kg.archive.index import Index
+from kg.cohorts.cohort import Cohort
+from kg.cohorts.cohort import Source as CohortSource
 from kg.graph.library import shipped_queries, with_parameters
 from kg.graph.names import PREFIXES
 from kg.graph.pool import Limits, QueryPool
 from kg.graph.snapshots import Snapshots
 from kg.graph.sparql import GRAPH_FORMATS, TABLE_FORMATS, Answer, Query
-from kg.model import FIELDS
+from kg.model import FIELDS, Case, Report
 from kg.output import as_json
 from kg.pipeline import Pipeline, default_pipeline
 from kg.readers import Failure, Layout, ReportError, Source, as_report, read_reports
@@ -180,6 +183,21 @@ class Workspace:
         """For each report, its id and the fields of its main tumor."""
         for report_id, fields in self._reports.fields():
             yield {"id": report_id, **{name: fields.get(name) for name in FIELDS}}
+
+    def cohort(self, criteria: str, per: str = "tumor") -> Cohort:
+        """The reports that match criteria such as `lymphoma and CD30+`, per tumor, report or patient."""
+        self.make_readable()
+        return Cohort(criteria, per, self._cohort_source)
+
+    @cached_property
+    def _cohort_source(self) -> CohortSource:
+        reports, version, pipeline = self._reports, self._projector.version, self.pipeline
+
+        def read(report_id: str) -> tuple[Report, Case] | None:
+            stored = reports.get(report_id)
+            return stored and (stored.report, stored.reading.case_for(version) or pipeline.read(stored.report.text))
+
+        return CohortSource(Index(self._database), pipeline.vocabulary, read, self.privacy.text)
 
     def query(self, sparql: str, /, **parameters: str) -> "Result":
         """Runs SPARQL, or a shipped query by its name."""

@@ -14,8 +14,10 @@ from typing import NamedTuple
 from pyoxigraph import NamedNode, RdfFormat
 
 from kg.archive import Backlog, DiskFull, Reading, Reports, Stored, WorkspaceError
+from kg.cohorts.search import index_entries
 from kg.graph.names import ONTOLOGY_GRAPH, report_iri
 from kg.graph.projection import Projection
+from kg.graph.results import scopes_of
 from kg.graph.schema import ontology_quads, version_quad
 from kg.graph.snapshots import Draft, Snapshots
 from kg.model import Report
@@ -25,6 +27,7 @@ from kg.readers import Failure
 
 BATCH = 500  # reports in one bulk load
 _SHAPING = ("model", "graph/names", "graph/projection", "graph/results", "graph/schema", "graph/statements")
+_SHAPING_INDEX = ("cohorts/search",)
 
 
 class Prepared(NamedTuple):
@@ -50,7 +53,9 @@ class Projector:
 
     def prepare(self, report: Report) -> Prepared:
         case = self.pipeline.read(report.text)
-        return Prepared(report, Reading.of(case, self.version), self.projection.quads(report, case))
+        scopes = scopes_of(case, self.pipeline.vocabulary)
+        reading = Reading.of(case, self.version, index_entries(scopes))
+        return Prepared(report, reading, self.projection.quads(report, case, scopes))
 
     def catch_up(self, ready: Mapping[int, bytes] | None = None, *, wait: bool = True) -> list[Failure]:
         """Publishes every waiting change. `ready` has the quads of those tickets that the caller has at hand."""
@@ -115,7 +120,7 @@ def writing_graph() -> Iterator[None]:
 
 def _version(pipeline: Pipeline) -> str:
     """`EXTRACTOR-VOCABULARY`. The first part here also changes with the shape of a stored case or of its quads."""
-    sources = (files("kg").joinpath(f"{module}.py").read_bytes() for module in _SHAPING)
+    sources = (files("kg").joinpath(f"{module}.py").read_bytes() for module in _SHAPING + _SHAPING_INDEX)
     extractor = hashlib.sha256(pipeline.extractor_version.encode() + b"".join(sources)).hexdigest()[:12]
     return f"{extractor}-{pipeline.vocabulary_version}"
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from kg.errors import PathKGError
-from service.cli import asking, keeping, preserving, reading, serving
+from service.cli import asking, cohorts, keeping, preserving, reading, serving
 from service.cli.common import workspace_option
 
 
@@ -29,6 +29,7 @@ def main() -> None:
 for _command in (
     reading.extract,
     reading.ingest,
+    cohorts.cohort,
     asking.query,
     asking.export,
     keeping.status,

@@ -7,13 +7,16 @@ import orjson
 from flask import Blueprint, Response, abort, request, url_for
 
 from kg.archive import Access, Change
+from kg.cohorts.cohort import PAGE
 from kg.graph.names import report_iri
 from kg.output import as_json
 from kg.readers import checked_text
 from service.web.access import audit, needs, workspace
+from service.web.arguments import whole_number
 
 routes = Blueprint("api", __name__)
 
+_MOST_EVIDENCE = 1000  # hits in one answer
 _UNKNOWN = "no report has this id"
 
 
@@ -66,6 +69,14 @@ def erase_report(id: str) -> Response:
 def erase_patient(patient: str) -> Response:
     erased = workspace().erase(patient=patient) or abort(404, "no patient has this id")
     return _json(erased._asdict())
+
+
+@routes.get("/api/cohort")
+@needs(Access.READER, "cohort")
+def cohort() -> Response:
+    audit(criteria := request.args.get("q", ""))
+    offset, limit = whole_number("offset", 0), whole_number("limit", PAGE, _MOST_EVIDENCE)
+    return _json(workspace().cohort(criteria, request.args.get("per") or "tumor").as_json(offset, limit))
 
 
 def _body() -> dict[str, Any]:

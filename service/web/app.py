@@ -12,6 +12,7 @@ from werkzeug.routing import PathConverter
 
 from kg import Workspace
 from kg.archive import AccountError, DiskFull
+from kg.cohorts.criteria import CriteriaError
 from kg.errors import PathKGError
 from kg.graph.sparql import FormatError, QueryError, QueryStopped
 from kg.parallel import describe_fault
@@ -19,7 +20,15 @@ from kg.readers import MAX_RECORD, ReportError, TooLarge
 from kg.workspace.visits import Refused
 from service.web import access, api, pages, signin, sparql
 
-_STATUS = {DiskFull: 507, TooLarge: 413, ReportError: 400, FormatError: 406, QueryStopped: 503, QueryError: 400}
+_STATUS: dict[type[PathKGError], int] = {
+    DiskFull: 507,
+    TooLarge: 413,
+    CriteriaError: 400,
+    ReportError: 400,
+    FormatError: 406,
+    QueryStopped: 503,
+    QueryError: 400,
+}
 _STATUS |= {AccountError: 400, Refused: 403}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "

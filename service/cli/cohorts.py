@@ -1,0 +1,46 @@
+"""`cohort`."""
+
+import click
+
+from service.cli.common import note, open_workspace, warn_if_stale, workspace_option
+
+_NAMED = 10  # unsure hits that a note names
+
+
+@click.command()
+@click.argument("criteria")
+@workspace_option
+@click.option(
+    "--per",
+    type=click.Choice(["tumor", "report", "patient"]),
+    default="tumor",
+    show_default=True,
+    help="What all the criteria must hold of.",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["ids", "json", "sparql"]),
+    default="ids",
+    show_default=True,
+    help="json adds counts and every hit's evidence; sparql prints the query.",
+)
+def cohort(criteria: str, per: str, form: str) -> None:
+    """Print the ids of the reports that match, as in: pathkg cohort 'lymphoma and CD30+ and not CD20+'."""
+    import orjson
+
+    workspace = open_workspace()
+    found = workspace.cohort(criteria, per)
+    if form == "sparql":
+        click.echo(found.sparql, nl=False)
+        return
+    if form == "json":
+        click.echo(orjson.dumps(found.as_json(0, found.reports)))
+    else:
+        click.echo("".join(f"{report_id}\n" for report_id in found), nl=False)
+    note(f"{found.words}\nReports: {found.reports:,}. Patients: {found.patients:,}.")
+    if unsure := [hit.id for hit in found.hits if hit.unsure]:
+        note(f"To review, as they rest on a doubtful finding ({len(unsure):,}): {', '.join(unsure[:_NAMED])}")
+    for aside in found.asides:
+        note(f"{aside.message}.")
+    warn_if_stale(workspace)
