@@ -21,6 +21,10 @@ def concepts(text, kinds=("diagnosis", "feature", "marker")):
         ("Papillary carcinoma, follicular variant", "follicular variant of papillary thyroid carcinoma"),
         ("Lymphoma, diffuse large B-cell type", "diffuse large B-cell lymphoma"),
         ("Thymoma, WHO type B2", "type B2 thymoma"),
+        ("Classic Hodgkin lymphoma, nodular sclerosis type", "nodular sclerosis classical Hodgkin lymphoma"),
+        ("Hodgkin lymphoma, mixed cellularity", "mixed cellularity classical Hodgkin lymphoma"),
+        ("Castleman disease, hyaline vascular type", "hyaline vascular Castleman disease"),
+        ("Melanoma, lentigo maligna type", "lentigo maligna melanoma"),
         # Type and organ
         ("Adenocarcinoma of the endometrium, endometrioid type", "endometrial endometrioid adenocarcinoma"),
         ("Squamous cell carcinoma of the lung, keratinizing", "lung keratinizing squamous cell carcinoma"),
@@ -47,11 +51,13 @@ def concepts(text, kinds=("diagnosis", "feature", "marker")):
         ("Invasive carcinoma, mixed ductal and lobular type", "mixed ductal and lobular carcinoma"),
         ("Malignant mesothelioma, mixed epithelioid and sarcomatoid type", "biphasic mesothelioma"),
         ("Melanoma, epithelioid and spindle cell type", "mixed epithelioid and spindle cell melanoma"),
+        ("Partially mucinous adenocarcinoma", "adenocarcinoma"),
         ("Adenocarcinoma, partly mucinous", "adenocarcinoma"),
         ("Adenocarcinoma with squamous differentiation", "adenocarcinoma with squamous differentiation"),
         # In situ
         ("Carcinoma, non-invasive", "carcinoma in situ"),
         ("Lobular carcinoma, in situ", "lobular carcinoma in situ"),
+        ("Melanoma in situ, lentigo maligna type", "lentigo maligna"),
         ("Melanoma, in situ", "melanoma in situ"),
         ("Urothelial carcinoma, non-invasive", "noninvasive urothelial carcinoma"),
         (
