@@ -22,6 +22,8 @@ from kg.triples.clause import Engine
 
 _WORTH_READING = T.pattern("[TARGET SIGNAL RESULT INVADES TNM STAGE GRADE GRADED SYSTEM COMPONENT SHOWS NO AMOUNT BE]")
 _STATES = T.pattern("[HISTORY RELATIVE TARGET SIGNAL RESULT INVADES GRADED SHOWS NO SCORE] | SITE BE")
+# Most of a gross description is about handling, and gives only sizes.
+_STATES_GROSSLY = T.pattern("[DIAGNOSIS FEATURE MARKER INVADES INVASION GRADED] | (?:NO|RESULT).* [LESION MARGIN] | MARGIN.* RESULT")
 _GRADES = T.pattern("[GRADE GRADED SYSTEM COMPONENT]")
 _OBSERVATION = T.pattern("OBSERVATION")
 _STAGES = T.pattern("[TNM STAGE SYSTEM] | LETTER [NUMBER LETTER]")
@@ -62,9 +64,9 @@ def atomize(
         if not _WORTH_READING.search(tags, first, stop) or _is_boilerplate(reading):
             continue
         reading.clauses, reading.stances, reading.said = [], {}, []
-        if _STATES.search(tags, first, stop):
+        if (_STATES_GROSSLY if sentence.section is Section.GROSS else _STATES).search(tags, first, stop):
             reading.clauses = engine(passage, first, stop)
-            triples.extend(clause.triple(passage) for clause in reading.clauses)
+            triples += [clause.triple(passage) for clause in reading.clauses]
             setting = setting_of(passage, before, first, stop)
             reading.stances, reading.said = find_stances(passage, reading.clauses, relations, setting)
         _read_sentence(reading)

@@ -10,7 +10,7 @@ from kg.triples.clause import Clause
 
 _IN_PHRASE = T.WORD + T.QUALIFIER + T.ADVERB + T.SITE + T.ORIGIN + T.EDGE + T.SIDE + T.LETTER
 _LONGEST_PHRASE = 6
-_BY_TAG = T.NUMBER + T.COUNT + T.DIAGNOSIS + T.LETTER + T.ROMAN
+_NO_QUALITY = ("", "lesional", "background")
 _HAS = T.pattern("(?:CELL|DIAGNOSIS|LESION) (?:OPEN [^CLOSE]* CLOSE)? COMMA? ADVERB? (?:WITH|WHICH|SHOWS|(?<=CELL)OF)")
 _NOUN = T.pattern(
     "(?:[CELL TUMOR FEATURE ASPECT SITE NODE] | (?<=[QUALIFIER SITE]) WORD) (?![CELL TUMOR FEATURE SITE NODE MARKER BLOCK])"
@@ -75,25 +75,21 @@ class Reading:
         return first
 
     def words(self, first: int, stop: int) -> frozenset[str]:
-        return frozenset(word for entry in self.entries[first:stop] for word in entry.words)
-
-    def known_word(self, at: int) -> str:
-        """A word as a model sees it. Only words of the lexicon show, so that a model holds no text of any report."""
-        entry = self.entries[at]
-        word = entry.words[-1]
-        return word if entry.tag not in _BY_TAG and word in self.knowledge.lexicon.words else T.NAMES[entry.tag]
+        return frozenset([word for entry in self.entries[first:stop] for word in entry.words])
 
     def qualifiers(self, first: int, stop: int) -> tuple[str, ...]:
-        values = (entry.value for entry in self.entries[first:stop] if entry.tag == T.QUALIFIER)
-        return tuple(value for value in values if value not in ("", "lesional", "background"))
+        if T.QUALIFIER not in self.tags[first:stop]:
+            return ()
+        return tuple([e.value for e in self.entries[first:stop] if e.tag == T.QUALIFIER and e.value not in _NO_QUALITY])
 
     def narrowed(self, head: int, first: int, stop: int) -> str:
         """The most specific concept that a term and the words around it name."""
         entry = self.entries[head]
         if first == head and stop <= head + 1:
             return entry.value
-        others = self.words(first, head) | self.words(head + 1, stop)
-        return self.knowledge.narrower.narrow(entry.value, entry.words, others)
+        narrower, entries = self.knowledge.narrower, self.entries
+        others = narrower.telling.intersection([w for e in entries[first:head] + entries[head + 1 : stop] for w in e.words])
+        return narrower.narrow(entry.value, entry.words, others) if others else entry.value
 
     def subject(self, head: int) -> Subject:
         """Cells or a lesion, as the carrier of another finding."""

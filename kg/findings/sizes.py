@@ -1,6 +1,6 @@
 """Linear measurements. Rules find them; a small learned model says what each measures."""
 
-from collections.abc import Iterator
+from itertools import islice
 
 from kg.findings.reading import Reading
 from kg.knowledge import tags as T
@@ -16,6 +16,7 @@ _SIZE = T.pattern("""
 _NOUN = T.pattern("[TUMOR NODE PIECE FEATURE SITE MARGIN DISTANCE DEPTH INVADES INVASION CARRIER PROCEDURE]")
 _RESPECTIVELY = T.pattern("([TUMOR SITE NODE PIECE]) AND THE? MODIFIER*? ([TUMOR SITE NODE PIECE]) [SIZE BE]+ $")
 _NAMES = T.NAMES
+_LARGEST = 10_000  # millimeters; past it, digits are damage or a code
 NO_FACT = "none"  # a threshold in a definition
 
 
@@ -32,6 +33,8 @@ def read_sizes(reading: Reading) -> None:
                 factor = float(entry.value)
             elif entry.tag == T.NUMBER:
                 largest = max(largest, float(entry.value) * factor)
+        if largest > _LARGEST:
+            continue
         measures = reading.knowledge.size_model(
             _features(reading, first, stop, largest), reading.passage.span(first, stop)
         )
@@ -41,40 +44,40 @@ def read_sizes(reading: Reading) -> None:
 
 
 def _features(reading: Reading, first: int, stop: int, millimeters: float) -> list[str]:
-    tags, sentence = reading.tags, reading.sentence
+    tags, entries, sentence, word = reading.tags, reading.entries, reading.sentence, reading.knowledge.word_feature
     start, end = sentence.first, sentence.stop
-    before = [found.start() for found in _NOUN.finditer(tags, start, first)][-3:]
+    before = _last_nouns(tags, start, first)
     if T.RESPECTIVELY in tags[stop:end] and (pair := _RESPECTIVELY.search(tags, start, first)):
         before = [pair.start(1)]
     after = _NOUN.search(tags, stop, min(end, stop + 7))
     last, last_stop = reading.last_size
-    nearest = _NAMES[tags[before[-1]]] if before else "-"
+    nearest = _NAMES[tags[before[0]]] if before else "-"
     following = _NAMES[after[0]] if after else "-"
     dimensions = tags.count(T.NUMBER, first, stop)
     features = [
         f"nouns {nearest} {following}",
         f"noun {nearest} dimensions {dimensions}",
         f"after {following} by {_NAMES[tags[stop]] if stop < end else '-'}",
-        f"two {nearest} {_NAMES[tags[before[-2]]] if before[1:] else '-'}",
-        f"size {len(bin(int(millimeters)))}",
+        f"two {nearest} {_NAMES[tags[before[1]]] if before[1:] else '-'}",
+        f"size {int(millimeters).bit_length()}",
         f"section {sentence.section} {nearest}",
         f"topic {_NAMES[reading.topic[0]] if reading.topic else '-'} {nearest}",
-        f"last {last} {'near' if first - last_stop < 9 and not (before and before[-1] >= last_stop) else 'far'}",
+        f"last {last} {'near' if first - last_stop < 9 and not (before and before[0] >= last_stop) else 'far'}",
+        *map(word["before"], entries[max(start, first - 7) : first]),
+        *map(word["next to"], entries[max(start, first - 2) : first]),
+        *map(word["behind"], entries[stop : min(end, stop + 4)]),
     ]
     if after:
-        features.append(f"then {reading.known_word(after.start())}")
+        features.append(word["then"](entries[after.start()]))
     if before:
-        features.append(f"of {reading.known_word(before[-1])}")
-        features += [f"has {_NAMES[tags[at]]}" for at in before]
-    elif earlier := [found.start() for found in _NOUN.finditer(tags, max(0, start - 20), start)]:
-        features.append(f"above {_NAMES[tags[earlier[-1]]]}")
-    features += _words("before", reading, max(start, first - 7), first)
-    features += _words("next to", reading, max(start, first - 2), first)
-    features += _words("behind", reading, stop, min(end, stop + 4))
+        features += word["of"](entries[before[0]]), *["has " + _NAMES[tags[at]] for at in before]
+    elif earlier := _last_nouns(tags, max(0, start - 20), start):
+        features.append("above " + _NAMES[tags[earlier[0]]])
     if T.MARGIN in tags[stop : min(end, stop + 12)]:
         features.append(f"margin follows {dimensions}")
     return features
 
 
-def _words(place: str, reading: Reading, first: int, stop: int) -> Iterator[str]:
-    return (f"{place} {reading.known_word(at)}" for at in range(first, stop))
+def _last_nouns(tags: str, first: int, stop: int) -> list[int]:
+    """Up to three, the nearest first."""
+    return [stop - found.end() for found in islice(_NOUN.finditer(tags[first:stop][::-1]), 3)]

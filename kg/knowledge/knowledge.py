@@ -5,11 +5,13 @@ from functools import cache
 from pathlib import Path
 
 from kg.knowledge.lexicon import Lexicon
-from kg.knowledge.models import Decider, LinearModel
+from kg.knowledge.models import Decider, LinearModel, word_features
 from kg.knowledge.narrowing import Narrower
 from kg.knowledge.ontology import load_ontology
 from kg.knowledge.vocabulary import load_vocabulary
 from kg.model import Kind
+
+_PLACES = ("head", "with", "of", "then", "before", "next to", "behind")  # where a word may stand, for the models
 
 
 class Knowledge:
@@ -20,6 +22,7 @@ class Knowledge:
         self.narrower = Narrower(self.vocabulary, self.lexicon)
         self.size_model: Decider = LinearModel("sizes")
         self.observation_model: Decider = LinearModel("observations")
+        self.word_feature = {place: word_features(self.lexicon.words, place) for place in _PLACES}
         self.anchor = cache(self._anchor)
 
     def _anchor(self, kind: Kind, relation: str | None, method: str | None, concept: str | None) -> str:

@@ -1,10 +1,18 @@
 """Small learned models, each for one decision. They are tables of weights; benchmarks/train.py makes them."""
 
-from collections.abc import Iterable
+import struct
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from importlib.resources import files
+from itertools import repeat
 from typing import Protocol
 
+from kg.knowledge import tags as T
+from kg.knowledge.lexicon import Entry
 from kg.model import Span
+
+_BITS = 32
+_BY_TAG = T.NUMBER + T.COUNT + T.DIAGNOSIS + T.LETTER + T.ROMAN
 
 
 class Decider(Protocol):
@@ -17,10 +25,26 @@ class LinearModel:
     def __init__(self, name: str) -> None:
         header, *lines = (files("kg.data.vocab") / "models" / f"{name}.tsv").read_text(encoding="utf-8").splitlines()
         self._answers = header.split("\t")[1:]
-        rows = (line.split("\t") for line in lines)
-        self._weights = {row[0]: tuple(map(float, row[1:])) for row in rows}
+        # A feature's weights are packed into one integer, so that one call of `sum` adds up all the answers' scores.
+        self._weights = {
+            feature: sum(round(100 * float(weight)) << (_BITS * place) for place, weight in enumerate(weights))
+            for feature, *weights in (line.split("\t") for line in lines)
+        }
+        self._start = self._weights["bias"] + sum(1 << (_BITS * place + _BITS - 1) for place in range(len(self._answers)))
+        self._unpack = struct.Struct(f"<{len(self._answers)}I")
 
     def __call__(self, features: Iterable[str], about: Span) -> str:
-        rows = filter(None, map(self._weights.get, ("bias", *features)))
-        scores = list(map(sum, zip(*rows, strict=True)))
+        total = sum(map(self._weights.get, features, repeat(0)), self._start)
+        scores = self._unpack.unpack(total.to_bytes(self._unpack.size, "little"))
         return self._answers[scores.index(max(scores))]
+
+
+def word_features(words: frozenset[str], place: str) -> Callable[[Entry], str]:
+    """How a model sees an item. Only words of the lexicon show, so that a model holds no text of any report."""
+
+    @lru_cache(1 << 14)
+    def feature(entry: Entry) -> str:
+        shown = entry.tag not in _BY_TAG and entry.words[-1] in words
+        return f"{place} {entry.words[-1] if shown else T.NAMES[entry.tag]}"
+
+    return feature

@@ -30,6 +30,7 @@ _INVASIVE = frozenset({"invasive", "microinvasive", "metastatic"})
 _NO_IN_SITU_FORM = frozenset(
     {"thyroid cancer", "endometrial cancer", "endometrioid adenocarcinoma", "adrenal cortical carcinoma"}
 )
+_NAMING = T.SITE + T.DIAGNOSIS + T.FEATURE + T.CELL
 
 
 def _bag(words: Collection[str]) -> _Words:
@@ -63,6 +64,8 @@ class Narrower:
         for concept in self.concepts.values():
             for parent in concept.parents:
                 self._children[parent].append(concept.label)
+        spelled = {word for entry in lexicon.entries.values() if entry.tag in _NAMING for word in entry.words}
+        self.telling = frozenset(spelled | _SAME.keys() | _LIMITING | _IN_SITU | _INVASIVE)  # other words change nothing
         self.organs = lru_cache(1 << 12)(self._organs)
         self.narrow = lru_cache(1 << 15)(self._narrow)
         self.at_site = lru_cache(1 << 12)(self._at_site)

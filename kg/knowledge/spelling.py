@@ -12,7 +12,7 @@ _PLURALS = {
 }  # fmt: skip
 _PLURAL = re.compile(f"(?:{'|'.join(_PLURALS)})$")
 _AMERICAN = {"our": "or", "ae": "e", "oe": "e", "tre": "ter", "bre": "ber", "is": "iz", "grey": "gray", "leuc": "leuk"}
-_BRITISH = re.compile(r"(?<=\w{3})our|ae|^oe|(?<=[cf])oe|(?<=\w\w)[tb]re$|(?<=\w{4})is(?=e$|ed|ing|ation)|grey|leuc")
+_BRITISH = re.compile(r"our(?<=.{6})|ae|oe(?<![^cf]oe)|[tb]re$(?<=.{5})|is(?=e$|ed|ing|ation)(?<=.{6})|grey|leuc")
 _PIECE = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|[+,:;&%?]")
 _POSSESSIVE = re.compile(r"['’]s\b")
 
@@ -26,7 +26,8 @@ def word_key(word: str) -> str:
         word = "".join(letter for letter in plain if not unicodedata.combining(letter))
     if len(word) < 4:
         return word
-    word = _PLURAL.sub(lambda ending: _PLURALS[ending[0]], word)
+    if word[-1] in "seaim" and (ending := _PLURAL.search(word, max(0, len(word) - 6))):
+        word = word[: ending.start()] + _PLURALS[ending[0]]
     return _BRITISH.sub(lambda part: _AMERICAN[part[0]], word)
 
 

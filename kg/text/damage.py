@@ -31,6 +31,8 @@ class Speller:
     def __init__(self, words: Iterable[str], markers: Iterable[str]) -> None:
         self.words = frozenset(words)
         self._english = SpellChecker().word_frequency.dictionary
+        longer = [word for word in self.words if len(word) >= _SHORTEST]
+        self._parts = {*_SHORT_WORDS, *longer, *(word + "s" for word in longer)}
         self._forward = sorted(self.words)
         self._backward = sorted(word[::-1] for word in self.words)
         self._markers = {key.translate(_MARKER_SHAPES): key for key in markers if len(key) > 3}
@@ -59,15 +61,11 @@ class Speller:
     def split(self, word: str) -> int:
         """The length of the second of two known words that have run together, or 0."""
         if _SHORTEST_FOR_ANY_SLIP - 2 <= len(word) <= _LONGEST and word not in self._english:
+            parts = self._parts
             for cut in range(len(word) - 2, 1, -1):
-                if self._is_word(word[:cut]) and self._is_word(word[cut:]) and max(cut, len(word) - cut) > 2:
+                if word[:cut] in parts and word[cut:] in parts and max(cut, len(word) - cut) > 2:
                     return len(word) - cut
         return 0
-
-    def _is_word(self, part: str) -> bool:
-        if len(part) < _SHORTEST:
-            return part in _SHORT_WORDS
-        return part in self.words or (part[-1] == "s" and part[:-1] in self.words)
 
     def is_fragment(self, piece: str) -> bool:
         """Whether a known word begins or ends with this."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kg.model import Triple
+from kg.model import Span, Triple
 from kg.text.passage import Passage
 
 
@@ -27,11 +27,12 @@ class Clause(NamedTuple):
         return min(self.subject, self.relation)
 
     def triple(self, passage: Passage) -> Triple:
-        span = passage.span
+        starts, ends = passage.starts, passage.ends
+        subject, subject_stop, relation, relation_stop, first, stop, _, _ = self
         return Triple(
-            span(self.subject, self.subject_stop) if self.subject < self.subject_stop else None,
-            span(self.relation, self.relation_stop) if self.relation < self.relation_stop else None,
-            span(self.object, self.object_stop) if self.object < self.object_stop else None,
+            Span(starts[subject], ends[subject_stop - 1]) if subject < subject_stop else None,
+            Span(starts[relation], ends[relation_stop - 1]) if relation < relation_stop else None,
+            Span(starts[first], ends[stop - 1]) if first < stop else None,
         )
 
 
