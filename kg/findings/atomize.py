@@ -23,7 +23,9 @@ from kg.triples.clause import Engine
 _WORTH_READING = T.pattern("[TARGET SIGNAL RESULT INVADES TNM STAGE GRADE GRADED SYSTEM COMPONENT SHOWS NO AMOUNT BE]")
 _STATES = T.pattern("[HISTORY RELATIVE TARGET SIGNAL RESULT INVADES GRADED SHOWS NO SCORE] | SITE BE")
 # Most of a gross description is about handling, and gives only sizes.
-_STATES_GROSSLY = T.pattern("[DIAGNOSIS FEATURE MARKER INVADES INVASION GRADED] | (?:NO|RESULT).* [LESION MARGIN] | MARGIN.* RESULT")
+_STATES_GROSSLY = T.pattern(
+    "[DIAGNOSIS FEATURE MARKER INVADES INVASION GRADED] | (?:NO|RESULT).* [LESION MARGIN] | MARGIN.* RESULT"
+)
 _GRADES = T.pattern("[GRADE GRADED SYSTEM COMPONENT]")
 _OBSERVATION = T.pattern("OBSERVATION")
 _STAGES = T.pattern("[TNM STAGE SYSTEM] | LETTER [NUMBER LETTER]")
@@ -108,7 +110,8 @@ def _read_sentence(reading: Reading) -> None:
         read_grades(reading)
     if T.UNIT in tags or T.TIMES in tags:
         read_sizes(reading)
-    if T.NODE in tags or topic == T.NODE or reading.in_nodes() or _COUNTS_NODES.search(tags):
+    of_nodes = T.NODE in tags or topic == T.NODE or reading.in_nodes() or _COUNTS_NODES.search(tags)
+    if of_nodes and (reading.clauses or sentence.section is not Section.GROSS):
         read_nodes(reading)
         if T.NODE in tags and (T.COLON in tags or len(tags) < 5 or sentence.named > first):
             reading.topic = T.NODE, reading.tags.rfind(T.NODE, first, stop)

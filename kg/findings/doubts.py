@@ -39,5 +39,8 @@ def is_observation(reading: Reading, first: int, head: int, stance: Stance, stop
     if entry.tag == T.CELL:
         features.append(f"role {reading.concepts[entry.value].role}")
     for other in entries[first:head] + entries[head + 1 : min(stop, head + 5)]:
-        features += word["with"](other), f"{kind} with {names[other.tag]} {other.value if other.tag == T.QUALIFIER else '-'}"
+        features += (
+            word["with"](other),
+            f"{kind} with {names[other.tag]} {other.value if other.tag == T.QUALIFIER else '-'}",
+        )
     return reading.knowledge.observation_model(features, reading.passage.span(first, stop)) == "yes"

@@ -16,6 +16,8 @@ _OBJECT = T.pattern("""
 _ELSEWHERE = T.pattern("[^COMMA AND WITH]{0,9}? [MARGIN NODE]")  # those have findings of their own
 _MEASURED = T.pattern("[SIZE DEPTH DISTANCE PLAIN] OF? [THE LESION QUALIFIER SITE]* $")
 _SPEAKS_FOR_ITSELF = T.pattern(".* [INVADES RESULT INVASION LESION]")
+_ASIDE = T.pattern("([QUALIFIER SITE WORD SLASH]+) OPEN [^CLOSE]+ CLOSE [SITE WORD]? $")
+_NO_LESION = T.pattern("[THE MODIFIER LETTER]* [SITE PIECE] [^TUMOR CELL FEATURE WHICH]* $")  # "the ureter extends to"
 _LAST_SITE = T.pattern(".* SITE")
 _WITHIN = T.pattern("([TUMOR CELL]) [BE RESULT ADVERB NOT]* IN [THE QUALIFIER]* [QUALIFIER SITE WORD]{1,3}")
 _CHANNELS = {"lymphatic": "lymphatic invasion", "lymphovascular": "lymphovascular invasion", "angiolymphatic": "lymphovascular invasion", "perineural": "perineural invasion", "vascular": "vascular invasion"}  # fmt: skip
@@ -35,6 +37,11 @@ def read_invasion_noun(reading: Reading, first: int, head: int) -> None:
     named = _LAST_SITE.match(tags, first, head)
     if tags[head - 1] in T.MARGIN + T.NODE or (not named and _ELSEWHERE.match(tags, head + 1, sentence.stop)):
         return
+    if (concept := _by_modifiers(reading, first, head)) != "invasion" and (
+        not named or T.CLOSE in tags[head - 2 : head]
+    ):
+        reading.add(Kind.FEATURE, first, head + 1, stance, concept)
+        return
     if named:
         _add(reading, first, head, head + 1, stance, reading.entries[named.end() - 1].value)
         return
@@ -49,6 +56,13 @@ def read_invasion_noun(reading: Reading, first: int, head: int) -> None:
         )
     elif not _MEASURED.search(tags, max(sentence.first, first - 3), first):
         _add(reading, first, head, head + 1, stance, None)
+
+
+def _by_modifiers(reading: Reading, first: int, head: int) -> str:
+    """Brackets may stand between them and the head: "Venous/lymphatic (large/small vessel) invasion"."""
+    aside = _ASIDE.search(reading.tags, max(reading.sentence.first, first - 12), head)
+    words = reading.words(*aside.span(1)) if aside else reading.words(first, head)
+    return reading.knowledge.narrower.narrow("invasion", ("invasion",), words) if words else "invasion"
 
 
 def read_invasion_clauses(reading: Reading) -> None:
@@ -78,7 +92,7 @@ def read_tumor_in_channels(reading: Reading) -> None:
 def _read_verb(reading: Reading, clause: Clause, says: Stance) -> None:
     tags, verb = reading.tags, clause.relation_stop - 1
     found = _OBJECT.match(tags, clause.object, clause.object_stop)
-    if not found or is_definition(reading):
+    if not found or is_definition(reading) or _NO_LESION.match(tags, clause.subject, clause.subject_stop):
         return
     goes_on = found.end() < clause.object_stop and tags[found.end()] in T.PREPOSITION + T.DISTANCE
     if goes_on or not _ELSEWHERE.match(tags, clause.object, clause.object_stop):

@@ -15,8 +15,8 @@ _SCORE = T.pattern("""
 """)
 _PERCENT = T.pattern("(COMPARE)? (?:NUMBER PERCENT? [DASH TO]?)? (NUMBER) PERCENT")
 _CELLS_AFTER = T.pattern("""
-    [MARKER COMMA AND SLASH OR]* [^MARKER]*? (?:IN|PERCENT OF) [^MARKER CELL TUMOR COMMA]{0,7}
-    [CELL TUMOR]* ([CELL TUMOR] | (?<=QUALIFIER) [SITE WORD])
+    [MARKER COMMA AND SLASH OR]* [^MARKER]*? (?:[IN BY]|PERCENT OF) [^MARKER CELL TUMOR COMMA]{0,7}
+    [CELL TUMOR]* ([CELL TUMOR FEATURE] | (?<=QUALIFIER) [SITE WORD])
 """)
 _ATTRIBUTIVE = T.pattern(
     "[MARKER SLASH]* [PLUS MINUS RESULT]+ [MODIFIER COMMA LETTER]{0,4} [CELL TUMOR]* ([CELL TUMOR])"
@@ -104,13 +104,11 @@ def cells_of(reading: Reading, at: int, clause: Clause) -> Subject | None:
     cells = reading.head(*other)
     if cells is None and (found := _CELLS_AFTER.match(tags, at, clause.object_stop)):
         cells = found.start(1)
-    if cells is None and at >= clause.object and T.METHOD not in tags[other[0] : other[1]]:
+    if cells is None and T.METHOD not in tags[other[0] : other[1]]:
         cells = reading.head(*other, any_noun=True)
     for earlier in reversed(reading.clauses):
         if cells is None and earlier.subject < at:
             cells = reading.head(earlier.subject, min(at, earlier.subject_stop))
-    if cells is None and T.METHOD not in tags[other[0] : other[1]]:
-        cells = reading.head(*other, any_noun=True)
     if cells is None:
-        cells = reading.head(sentence.first, at)
+        cells = reading.head(sentence.first, at, any_noun=at < clause.subject_stop and clause.first > sentence.first)
     return reading.subject(cells) if cells is not None else None

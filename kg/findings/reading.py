@@ -88,7 +88,9 @@ class Reading:
         if first == head and stop <= head + 1:
             return entry.value
         narrower, entries = self.knowledge.narrower, self.entries
-        others = narrower.telling.intersection([w for e in entries[first:head] + entries[head + 1 : stop] for w in e.words])
+        others = narrower.telling.intersection(
+            [w for e in entries[first:head] + entries[head + 1 : stop] for w in e.words]
+        )
         return narrower.narrow(entry.value, entry.words, others) if others else entry.value
 
     def subject(self, head: int) -> Subject:

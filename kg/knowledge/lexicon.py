@@ -43,6 +43,8 @@ class Lexicon:
         for key, (spelling, label) in vocabulary.spellings.items():
             self._add_term(spelling, vocabulary.concepts[label], cues.get(key), key in vocabulary.practice)
         self.prefixes.discard("a")  # "a typical" is not "atypical"
+        # What two keys in a row must add up to, for a longer spelling to begin with them
+        self.openings = {key.replace("/", "") for key in (*self.prefixes, *self.entries)}
         self.words = frozenset(word for entry in self.entries.values() for word in entry.words if word.isalpha())
 
     def _key(self, words: tuple[str, ...]) -> str:

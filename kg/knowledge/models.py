@@ -30,7 +30,9 @@ class LinearModel:
             feature: sum(round(100 * float(weight)) << (_BITS * place) for place, weight in enumerate(weights))
             for feature, *weights in (line.split("\t") for line in lines)
         }
-        self._start = self._weights["bias"] + sum(1 << (_BITS * place + _BITS - 1) for place in range(len(self._answers)))
+        self._start = self._weights["bias"] + sum(
+            1 << (_BITS * place + _BITS - 1) for place in range(len(self._answers))
+        )
         self._unpack = struct.Struct(f"<{len(self._answers)}I")
 
     def __call__(self, features: Iterable[str], about: Span) -> str:

@@ -45,7 +45,8 @@ class _Spellings:
 
     def add(self, words: Collection[str], label: str) -> None:
         if spelling := _bag(words) - _OPTIONAL:
-            self._by_word[max(spelling)].append((spelling, label))
+            word = min(sorted(spelling), key=lambda word: len(self._by_word[word]))  # so that no list grows long
+            self._by_word[word].append((spelling, label))
 
     def within(self, bag: _Words) -> Iterator[tuple[_Words, str]]:
         return (pair for word in sorted(bag) for pair in self._by_word.get(word, ()) if pair[0] <= bag)
@@ -65,7 +66,9 @@ class Narrower:
             for parent in concept.parents:
                 self._children[parent].append(concept.label)
         spelled = {word for entry in lexicon.entries.values() if entry.tag in _NAMING for word in entry.words}
-        self.telling = frozenset(spelled | _SAME.keys() | _LIMITING | _IN_SITU | _INVASIVE)  # other words change nothing
+        self.telling = frozenset(
+            spelled | _SAME.keys() | _LIMITING | _IN_SITU | _INVASIVE
+        )  # other words change nothing
         self.organs = lru_cache(1 << 12)(self._organs)
         self.narrow = lru_cache(1 << 15)(self._narrow)
         self.at_site = lru_cache(1 << 12)(self._at_site)

@@ -1,8 +1,8 @@
 """The sliding window: at each token, the longest spelling that the lexicon has."""
 
 import re
-from itertools import compress
-from operator import itemgetter, sub
+from itertools import compress, count
+from operator import add, itemgetter, sub
 
 from kg.knowledge import tags as T
 from kg.knowledge.lexicon import Entry, Lexicon
@@ -11,9 +11,9 @@ from kg.text import tokens as G
 from kg.text.passage import PADDING, Passage
 from kg.text.tokens import Tokenizer, Tokens
 
-_OPENS = re.compile(G.OPENS)
 _FRAGMENT = re.compile(G.FRAGMENT)
 _JOINING = G.GLUED + G.HYPHEN + G.SPACE + G.WRAP + G.FALSE_STOP
+_APART = G.PARAGRAPH + G.TITLE_STOP + G.TITLE_LINE
 _WHOLE = T.DIAGNOSIS + T.LESION + T.FEATURE + T.NO + T.RESULT  # a line may well end after one of these
 _NOTHING = Entry("", "", ())
 _PAD = (Entry(T.PADDING, "", ("",)),) * PADDING
@@ -33,7 +33,8 @@ class Matcher:
         ends, entries = tokens.ends, tokens.entries
         if "page" in tokens.keys:
             _drop_page_numbers(tokens)
-        self._slide(tokens, self._join_fragments(tokens), flattened)
+        self._join_fragments(tokens)
+        self._slide(tokens, flattened)
         entries[-1] = _NOTHING  # the tokenizer's own last token
         tags = list(map(itemgetter(0), entries))
         passage = Passage(
@@ -47,48 +48,38 @@ class Matcher:
         )
         return settle_senses(passage, self.lexicon)
 
-    def _join_fragments(self, tokens: Tokens) -> str:
-        """Make one token of a word that a space, a hyphen or a line break has cut. Returns the tasks that are left."""
+    def _join_fragments(self, tokens: Tokens) -> None:
+        """Make one token of a word that a space, a hyphen or a line break has cut."""
         gaps, _, entries, keys, lowers, tasks, ends = tokens
-        known, opening = self.tokenizer.speller.words, []
         for found in _FRAGMENT.finditer(tasks):
-            at = found.start()
-            if not keys[at]:
+            if not keys[at := found.start()]:
                 continue
             after = at + 1 if keys[at + 1] else at + 2  # past a dash
             before = at - 1 if keys[at - 1] else at - 2
             for left, right in (at, after), (before, at):
-                if left < 0 or right >= len(keys) or (word := lowers[left] + keys[right]) not in known:
+                if left < 0 or right >= len(keys) or (word := lowers[left] + keys[right]) not in self.lexicon.words:
                     continue
-                if len(word) > 4 and keys[left] and gaps[right] not in G.PARAGRAPH + G.TITLE_STOP + G.TITLE_LINE:
+                if len(word) > 4 and keys[left] and gaps[right] not in _APART:
                     entries[left] = self.lexicon.entries.get(word) or Entry(T.WORD, "", (word,))
                     keys[left], ends[left] = word, ends[right]
                     for gone in range(left + 1, right + 1):
                         entries[gone], keys[gone], ends[gone] = _NOTHING, "", ends[right]
-                    opening.append(left)
                     break
-            else:
-                opening.append(at)
-        left_over = list(tasks)
-        for at in opening:
-            left_over[at] = G.OPENS if keys[at] in self.lexicon.prefixes else G.ALONE
-        return "".join(left_over)
 
-    def _slide(self, tokens: Tokens, tasks: str, flattened: bool) -> None:
+    def _slide(self, tokens: Tokens, flattened: bool) -> None:
         gaps, _, entries, keys, _, _, ends = tokens
         known, prefixes = self.lexicon.entries, self.lexicon.prefixes
         doubtful = G.LINE + G.TITLE_LINE + G.WIDE + (G.STOP + G.TITLE_STOP if flattened else "")
         last, done = len(keys) - 1, 0
-        for found in _OPENS.finditer(tasks):
-            first = at = found.start()
-            if first < done or not (key := keys[first]):
+        for first in compress(count(), map(self.lexicon.openings.__contains__, map(add, keys, keys[1:]))):
+            if first < done or (key := keys[first]) not in prefixes:
                 continue
-            best, best_at = entries[first], first
+            best, best_at, at = entries[first], first, first
             while (at := at + 1) < last:
                 gap, word = gaps[at], keys[at]
                 if gap not in _JOINING:
                     whole = best_at == at - 1 and best.tag in _WHOLE and (gap != G.LINE or best.tag != T.DIAGNOSIS)
-                    if gap not in doubtful or whole or not word:
+                    if gap not in doubtful or whole or not word or len(key) == 1:
                         break
                 if not word:
                     if at - best_at > 6:

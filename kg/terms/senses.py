@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from itertools import compress, count
+from operator import itemgetter
 
 from kg.knowledge import tags as T
 from kg.knowledge.lexicon import Entry, Lexicon
@@ -54,7 +56,7 @@ _SENSES: dict[tuple[str, ...], list[tuple[re.Pattern[str], re.Pattern[str], str,
     for key, rules in _RULES.items()
 }
 _MAY_CHANGE = T.pattern(
-    "[METHOD FEATURE QUALIFIER RESULT SHOWS NO LETTER DASH DIAGNOSIS MARKER ASPECT PLAIN HEDGE SEMICOLON]"
+    "[MARKER DIAGNOSIS METHOD] | RESULT (?<=[NO THE PREPOSITION CARRIER ADVERB QUALIFIER].) | DASH (?<=[MARKER CODE OPEN COLON SLASH].)"
 )
 _BREAK = re.compile(f"[{G.PARAGRAPH}{G.TITLE_STOP}{G.TITLE_LINE}{G.STOP}{G.LINE}]")
 _ATTRIBUTE = T.pattern(  # "no identifiable tumor"
@@ -66,41 +68,39 @@ _REACH = 4
 
 
 def settle_senses(passage: Passage, lexicon: Lexicon) -> Passage:
-    tags, gaps, entries = passage.tags, passage.gaps, passage.entries
+    tags, entries = passage.tags, passage.entries
     settled = list(tags)
-    for found in _MAY_CHANGE.finditer(tags):
-        at = found.start()
-        entry = entries[at]
-        if entry.tag == T.NO and _answers_form(passage, at):
-            entries[at], settled[at] = Entry(T.RESULT, "isAbsent", entry.words), T.RESULT
-        elif entry.value == "isPresent" and _is_attribute(passage, at):
-            entries[at], settled[at] = Entry(T.QUALIFIER, "", entry.words), T.QUALIFIER
-        elif (
-            entry.words == ("?",)
-            and gaps[at : at + 2] == 2 * G.GLUED
-            and tags[at + 1] not in T.CLOSE + T.COMMA + T.RESULT
-        ):
-            entries[at], settled[at] = Entry(T.SYMBOL, "", entry.words), T.SYMBOL  # a letter that OCR couldn't read
-        elif entry.tag == T.MARKER and len(entry.words[0]) == 2 == passage.ends[at] - passage.starts[at]:
-            if passage.quote(at, at + 1).islower() and not _TESTED.match(
-                tags, at - 1
-            ):  # "ar" is mostly a damaged "are"
-                entries[at], settled[at] = Entry(T.WORD, "", entry.words), T.WORD
-        elif rules := _SENSES.get(entry.words):
-            end = _BREAK.search(gaps, at + 1 + (entry.tag == T.SEMICOLON), at + 2 * _REACH)
-            stop = end.start() if end and (entry.tag != T.NO or _ends_value(passage, end.start())) else at + 2 * _REACH
-            for before, after, tag, value in rules:
-                if after.match(tags, at + 1, stop) and before.search(tags, max(0, at - _REACH), at):
-                    entries[at], settled[at] = Entry(tag, value, entry.words), tag
-                    break
-        elif entry.tag == T.DASH:
-            if _is_minus(passage, at):
-                settled[at] = T.MINUS
-        elif (word := entry.words[0]) in lexicon.acronyms and len(entry.words) == 1:
-            plain = lexicon.entries.get(word)
-            if plain and plain is not entry and _in_capitals(passage, at):
-                entries[at], settled[at] = plain, plain.tag
+    by_word = compress(count(), map(_SENSES.__contains__, map(itemgetter(2), entries)))
+    by_tag = (found.start() for found in _MAY_CHANGE.finditer(tags))
+    for at in {*by_word, *by_tag}:
+        if entry := _sense(passage, at, lexicon):
+            entries[at], settled[at] = entry, entry.tag
     return replace(passage, tags="".join(settled))
+
+
+def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
+    """What an item is here, if not what the lexicon has."""
+    tags, gaps, entry = passage.tags, passage.gaps, passage.entries[at]
+    tag, value, words = entry
+    if tag == T.DASH:
+        return Entry(T.MINUS, "", words) if _is_minus(passage, at) else None
+    if value == "isPresent" and _is_attribute(passage, at):
+        return Entry(T.QUALIFIER, "", words)
+    if tag == T.NO and _answers_form(passage, at):
+        return Entry(T.RESULT, "isAbsent", words)
+    if words == ("?",) and gaps[at : at + 2] == 2 * G.GLUED and tags[at + 1] not in T.CLOSE + T.COMMA + T.RESULT:
+        return Entry(T.SYMBOL, "", words)  # a letter that OCR couldn't read
+    if tag == T.MARKER and passage.ends[at] - passage.starts[at] == 2 and passage.quote(at, at + 1).islower():
+        return None if _TESTED.match(tags, at - 1) else Entry(T.WORD, "", words)  # "ar" is mostly a damaged "are"
+    if rules := _SENSES.get(words):
+        end = _BREAK.search(gaps, at + 1 + (tag == T.SEMICOLON), at + 2 * _REACH)
+        stop = end.start() if end and (tag != T.NO or _ends_value(passage, end.start())) else at + 2 * _REACH
+        for before, after, new_tag, new_value in rules:
+            if after.match(tags, at + 1, stop) and before.search(tags, max(0, at - _REACH), at):
+                return Entry(new_tag, new_value, words)
+    elif len(words) == 1 and lexicon.acronyms.get(words[0]) is entry and _in_capitals(passage, at):
+        return lexicon.entries.get(words[0])
+    return None
 
 
 def _is_attribute(passage: Passage, at: int) -> bool:

@@ -6,8 +6,10 @@ What a gap means depends on the words around it, so here it is only classified; 
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import reduce
 from itertools import accumulate
-from typing import NamedTuple
+from operator import iadd, itemgetter
+from typing import Any, NamedTuple
 
 from kg.knowledge import tags as T
 from kg.knowledge.lexicon import Entry, Lexicon
@@ -28,7 +30,6 @@ TITLE_STOP = "T"
 PARAGRAPH = "P"  # an empty line, or a full stop that ends its line
 
 # What the matcher has to do at a token
-OPENS = "o"  # a longer spelling begins with it
 FRAGMENT = "f"  # it may be a piece of a broken word
 ALONE = "-"
 _JOINED = "j"  # two words that have run together; the tokenizer itself parts them
@@ -85,18 +86,28 @@ class Tokenizer(dict[str, Word]):
     def split(self, text: str) -> Tokens:
         # The last token is the tokenizer's own, so that the last piece, like every other, ends in one.
         pieces = _PIECE.findall(_NOISE.sub(_blank, text) + " ;")
-        gaps, lengths, entries, keys, lowers, tasks = zip(*map(self.__getitem__, pieces), strict=True)
-        if _JOINED in tasks:
-            pieces = [part for piece, task in zip(pieces, tasks, strict=True) for part in self._parts(piece, task)]
-            gaps, lengths, entries, keys, lowers, tasks = zip(*map(self.__getitem__, pieces), strict=True)
+        words = list(map(self.__getitem__, pieces))
+        if _JOINED in (tasks := "".join(map(itemgetter(-1), words))):
+            pieces, words = self._parted(pieces, words, tasks)
+        fields: list[Any] = reduce(iadd, words, [])  # laid end to end, each field is a slice
+        gaps, lengths, entries, keys, lowers, kinds = (
+            fields[field :: len(Word._fields)] for field in range(len(Word._fields))
+        )
         ends = list(accumulate(map(len, pieces)))
-        return Tokens("".join(gaps), lengths, list(entries), list(keys), lowers, "".join(tasks), ends)
+        return Tokens("".join(gaps), lengths, entries, keys, lowers, "".join(kinds), ends)
 
-    def _parts(self, piece: str, task: str) -> tuple[str, ...]:
-        if task != _JOINED:
-            return (piece,)
-        second = self.speller.split(self[piece].lower)
-        return piece[:-second], piece[-second:]
+    def _parted(self, pieces: list[str], words: list[Word], tasks: str) -> tuple[list[str], list[Word]]:
+        """With each pair of words that have run together made two pieces."""
+        new_pieces: list[str] = []
+        new_words: list[Word] = []
+        done = 0
+        while (at := tasks.find(_JOINED, done)) >= 0:
+            second = self.speller.split(words[at].lower)
+            parts = pieces[at][:-second], pieces[at][-second:]
+            new_pieces += *pieces[done:at], *parts
+            new_words += *words[done:at], *map(self.__getitem__, parts)
+            done = at + 1
+        return new_pieces + pieces[done:], new_words + words[done:]
 
     def __missing__(self, piece: str) -> Word:
         if len(self) > _CACHE_LIMIT:
@@ -113,7 +124,7 @@ class Tokenizer(dict[str, Word]):
         lexicon, lower = self.lexicon, token.lower()
         if token[0].isdecimal() or (token[0] == "." and token[1:]):
             key = unicodedata.normalize("NFKC", lower).replace(" ", "").replace(",", ".").replace("o", "0")
-            return len(token), Entry(T.NUMBER, key, (key,)), key, lower, OPENS if key in lexicon.prefixes else ALONE
+            return len(token), Entry(T.NUMBER, key, (key,)), key, lower, ALONE
         key = word_key(token) if token.isalpha() else spelling_key(token) or unicodedata.normalize("NFKC", token)
         entry = lexicon.acronyms.get(key) if token.removesuffix("s").isupper() else None
         entry = entry or lexicon.entries.get(key)
@@ -121,7 +132,11 @@ class Tokenizer(dict[str, Word]):
             entry = None  # "ball" is not B-ALL
         task = ALONE
         if not entry and key not in self.speller.words and key not in lexicon.entries and token[0].isalpha():
-            if not _TNM.fullmatch(token) and (mended := self.speller.mend(key, lower)):
+            if (
+                not _TNM.fullmatch(token)
+                and (mended := self.speller.mend(key, lower))
+                and not _is_acronym(lexicon, mended)
+            ):
                 key, entry = mended, lexicon.entries.get(mended)
             elif token.isalpha() and self.speller.is_fragment(key):
                 task = FRAGMENT
@@ -130,7 +145,13 @@ class Tokenizer(dict[str, Word]):
         entry = entry or _by_shape(token, key)
         if entry.tag in T.SLASH + T.DASH:
             key = ""
-        return len(token), entry, key, lower, OPENS if key in lexicon.prefixes and task == ALONE else task
+        return len(token), entry, key, lower, task
+
+
+def _is_acronym(lexicon: Lexicon, key: str) -> bool:
+    """Noise comes near a short name too easily, unless it is a marker's."""
+    entry = lexicon.entries.get(key)
+    return entry is not None and entry.tag == T.DIAGNOSIS and len(key) < 6
 
 
 def _blank(noise: re.Match[str]) -> str:
