@@ -106,6 +106,10 @@ class Database:
         self.rows("PRAGMA journal_size_limit = 8388608")  # else the log keeps the size of the largest transaction
         self.rows("PRAGMA synchronous = FULL")
         self.rows("PRAGMA secure_delete = ON")
+        self.rows(
+            "PRAGMA temp_store = MEMORY"
+        )  # else each trigger's undo log goes through a file outside the workspace
+        self.rows("PRAGMA cache_size = -65536")  # kB; a batch of reports touches pages all over the index
         if steps := _STEPS[found:]:
             with self.transaction():
                 for statement in chain(*steps):
@@ -151,9 +155,11 @@ class Database:
         with self._in_turn():
             # VACUUM makes a copy of everything, which must not leave the workspace's disk.
             self.rows("PRAGMA temp_store_directory = '{}'".format(str(self._path.parent).replace("'", "''")))
+            self.rows("PRAGMA temp_store = FILE")
             try:
                 self.rows("VACUUM")
             finally:
+                self.rows("PRAGMA temp_store = MEMORY")
                 self.rows("PRAGMA temp_store_directory = ''")
         with _explained(self._path), closing(self._connect()) as other:
             deadline = time.monotonic() + _PATIENCE

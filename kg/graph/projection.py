@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import quote
 
 from kg.graph.names import TYPE, XSD, dpo, dpv, literal, pathologist_iri, patient_iri, report_iri
@@ -10,6 +11,8 @@ from kg.graph.statements import Statement, finding_statements, term_of
 from kg.knowledge.ontology import Ontology
 from kg.knowledge.vocabulary import Vocabulary
 from kg.model import Case, Field, Finding, Kind, Report, Specimen, Tumor
+
+_HAS_FINDING, _SPECIMEN = dpo("hasFinding"), dpo("specimen")
 
 
 @dataclass(frozen=True)
@@ -27,19 +30,18 @@ class Projection:
         for specimen in case.specimens:
             graph.say(graph.name, [(dpo("hasSpecimen"), graph.specimen(specimen.label))])
             graph.say(graph.specimen(specimen.label), _specimen_statements(specimen))
+        graph.say(graph.name, [(_HAS_FINDING, node) for node in nodes.values()])
         for index, node in nodes.items():
             finding = case.findings[index]
-            graph.say(graph.name, [(dpo("hasFinding"), node)])
-            graph.say(node, finding_statements(finding, terms[index], self.ontology))
+            statements = list(finding_statements(finding, terms[index], self.ontology))
             if finding.specimen:
-                graph.say(node, [(dpo("specimen"), graph.specimen(finding.specimen))])
+                statements.append((_SPECIMEN, graph.specimen(finding.specimen)))
+            graph.say(node, statements)
         for number, tumor in enumerate(case.tumors, 1):
             node = graph.node(f"tumor{number}")
             graph.say(graph.name, [(dpo("hasTumor"), node)])
             graph.say(node, _tumor_statements(tumor, graph, nodes))
-            for index in tumor.findings:
-                if index in nodes:
-                    graph.say(nodes[index], [(dpo("about"), node)])
+            graph.say_of_each([nodes[index] for index in tumor.findings if index in nodes], dpo("about"), node)
         if case.tumors:
             graph.say(graph.name, [(dpo("mainTumor"), graph.node("tumor1"))])
         for scope in scopes or scopes_of(case, self.vocabulary):
@@ -73,16 +75,24 @@ class _Graph:
         return f"<{self._iri}#{fragment}>"
 
     def specimen(self, label: str | None) -> str:
-        # Bare numbers are taken by the findings.
-        fragment = quote(label or "", safe="")
-        return self.node(fragment if fragment[:1].isupper() else f"part{fragment}")
+        return self.node(_fragment(label))
 
     def say(self, subject: str, statements: Iterable[Statement]) -> None:
         graph = self.name
         self._lines += [f"{subject} {predicate} {value} {graph} .\n" for predicate, value in statements]
 
+    def say_of_each(self, subjects: list[str], predicate: str, value: str) -> None:
+        rest = f" {predicate} {value} {self.name} .\n"
+        self._lines += [subject + rest for subject in subjects]
+
     def encode(self) -> bytes:
-        return "".join(dict.fromkeys(self._lines)).encode()
+        return "".join(self._lines).encode()
+
+
+@lru_cache(maxsize=256)
+def _fragment(label: str | None) -> str:
+    fragment = quote(label or "", safe="")
+    return fragment if fragment[:1].isupper() else f"part{fragment}"  # bare numbers are taken by the findings
 
 
 def _terms(case: Case) -> dict[int, str]:
@@ -98,7 +108,7 @@ def _terms(case: Case) -> dict[int, str]:
     for index, finding in enumerate(case.findings):
         needless = finding.kind is Kind.SIZE and finding.measures in (None, "other")
         if finding.kind in (Kind.SITE, Kind.PROCEDURE):
-            gist = finding._replace(start=0, end=0, section=None, cue=None, relation=None)
+            gist = finding._replace(start=0, end=0, value=None, section=None, cue=None, relation=None)
             needless = gist in named
             named.add(gist)
         if (not needless or index in evidence) and (term := term_of(finding)):

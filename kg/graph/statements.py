@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kg.graph.names import TYPE, dpo, dpv, literal
+from kg.graph.names import TYPE, XSD, dpo, dpv, literal
 from kg.knowledge.ontology import Ontology
 from kg.model import Assertion, Finding, Kind
 
@@ -11,6 +11,7 @@ Statement = tuple[str, str]  # a predicate and an object
 # These kinds have no term in the vocabulary. An individual stands in, so that their assertion is in the predicate too.
 _STAND_INS = {Kind.NODES: "nodeCount", Kind.MARGIN: "marginInvolvement", Kind.STAGE: "staging", Kind.GRADE: "grading"}
 _SIZES = {"tumor": "tumorSize", "margin": "marginDistance", "depth": "invasionDepth"}
+_START, _END, _INTEGER = dpo("start"), dpo("end"), f"^^<{XSD}integer>"
 _RESULTS = (Assertion.PRESENT, Assertion.ABSENT, Assertion.POSSIBLE)
 
 
@@ -31,8 +32,8 @@ def finding_statements(finding: Finding, term: str, ontology: Ontology) -> Itera
     anchor = ontology.anchors[finding.anchor or ontology.by_kind[finding.kind]]
     yield TYPE, dpo(anchor.name)
     yield dpo(anchor.predicates[Assertion.UNSTATED if finding.status else finding.assertion]), term
-    yield dpo("start"), literal(finding.start)
-    yield dpo("end"), literal(finding.end)
+    yield _START, f'"{finding.start}"{_INTEGER}'  # too many different ones for the cache of literals
+    yield _END, f'"{finding.end}"{_INTEGER}'
     if finding.subject:
         if finding.subject.concept:
             yield dpo(anchor.subject_predicate), dpv(finding.subject.concept)

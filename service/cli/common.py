@@ -1,5 +1,6 @@
 """Options and output that several commands share."""
 
+import gc
 import os
 import sys
 import time
@@ -61,6 +62,11 @@ def open_workspace(*, create: bool = False, limits: "Limits | None" = None) -> "
     from kg.workspace import Workspace
 
     return click.get_current_context().with_resource(Workspace(workspace_folder(), create=create, limits=limits))
+
+
+def collect_less() -> None:
+    """For a command that takes in many reports: they make many objects, and hardly a cycle."""
+    gc.set_threshold(100_000)
 
 
 def note(message: str) -> None:

@@ -2,7 +2,15 @@
 
 import click
 
-from service.cli.common import exit_on, jobs_option, open_workspace, progress_bar, warn_if_stale, workspace_option
+from service.cli.common import (
+    collect_less,
+    exit_on,
+    jobs_option,
+    open_workspace,
+    progress_bar,
+    warn_if_stale,
+    workspace_option,
+)
 
 
 @click.command()
@@ -21,6 +29,7 @@ def status() -> None:
 @jobs_option
 def rebuild(jobs: int | None) -> None:
     """Make the graph afresh from the archive, reading stale reports again."""
+    collect_less()
     workspace = open_workspace()
     reports = workspace.status().reports
     with progress_bar("Rebuilding", lambda: reports) as advance:

@@ -13,6 +13,7 @@ from kg.parallel import each_report
 from kg.pipeline import ENGINES, Pipeline
 from kg.readers import Failure, Layout, count_reports, read_reports
 from service.cli.common import (
+    collect_less,
     exit_on,
     jobs_option,
     note,
@@ -94,6 +95,7 @@ def extract(
 def ingest(paths: tuple[Path, ...], columns: tuple[str, ...], dates: str | None, jobs: int | None) -> None:
     """Archive reports, and add them to the graph."""
     layout = Layout.parse(columns, dates)
+    collect_less()
     workspace = open_workspace(create=True)
     with progress_bar("Ingesting", lambda: count_reports(paths)) as advance:
         summary = workspace.ingest(paths, jobs=jobs, progress=advance, layout=layout)
