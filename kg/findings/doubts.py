@@ -36,6 +36,8 @@ def is_observation(reading: Reading, first: int, head: int, stance: Stance, stop
         f"{kind} of {names[tags[first - 2]] if first > sentence.first + 1 else '-'} {before}",
         f"{kind} {'named' if head < sentence.named else 'placed' if placed else 'free'}",
     ]
+    if any(other.words[0] in reading.knowledge.lexicon.traits for other in entries[first:stop]):
+        features.append("trait")
     if entry.tag == T.CELL:
         features.append(f"role {reading.concepts[entry.value].role}")
     for other in entries[first:head] + entries[head + 1 : min(stop, head + 5)]:

@@ -100,10 +100,10 @@ def _add(reading: Reading, first: int, stop: int, value: str, system: str | None
 
 
 def read_grade_in_name(reading: Reading, at: int) -> None:
-    """The grade that a cancer's name begins with: high-grade serous carcinoma."""
+    """The grade that a lesion's name begins with: high-grade serous carcinoma."""
     entry = reading.entries[at]
     named = reading.knowledge.lexicon.entries.get("".join(entry.words[:2]))
-    if named and named.tag == T.GRADED and reading.concepts[entry.value].behavior == "malignant":
+    if named and named.tag == T.GRADED:
         start = reading.passage.starts[at]
         words = _TWO_WORDS.match(reading.passage.text, start)
         reading.add(

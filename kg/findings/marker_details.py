@@ -21,6 +21,11 @@ _CELLS_AFTER = T.pattern("""
 _ATTRIBUTIVE = T.pattern(
     "[MARKER SLASH]* [PLUS MINUS RESULT]+ [MODIFIER COMMA LETTER]{0,4} [CELL TUMOR]* ([CELL TUMOR])"
 )
+_TESTS_OF_CHANGES = {
+    "chromosomal translocation": Test.REARRANGEMENT,
+    "chromosomal deletion": Test.DELETION,
+    "monosomy": Test.DELETION,
+}
 _LEVELS = {"high", "low", "increased", "elevated", "variable", "brisk"}
 _AMPLIFIED = (
     "HER2",
@@ -87,6 +92,8 @@ def method_of(reading: Reading, first: int, stop: int, clause: Clause) -> str | 
 
 def implied_test(reading: Reading, concept: str | None, method: str | None) -> Test:
     is_a = reading.knowledge.vocabulary.is_a
+    if is_a(concept, "genetic abnormality"):
+        return next((test for term, test in _TESTS_OF_CHANGES.items() if is_a(concept, term)), Test.MUTATION)
     if is_a(concept, "gene"):
         if is_a(method, "in situ hybridization") or is_a(method, "cytogenetics"):
             return Test.AMPLIFICATION if concept in _AMPLIFIED else Test.REARRANGEMENT

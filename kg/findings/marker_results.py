@@ -1,7 +1,7 @@
 """What a sentence says of a marker: by a sign, by a noun such as "loss", or by its clause's relation."""
 
 from kg.findings.reading import Reading
-from kg.findings.scope import ABSENT, OPPOSITE, POSSIBLE, PRESENT, Stance
+from kg.findings.scope import ABSENT, OPPOSITE, POSSIBLE, PRESENT, UNSTATED, Stance
 from kg.knowledge import tags as T
 from kg.model import Test
 from kg.text import tokens as G
@@ -21,6 +21,7 @@ _SIGNAL = T.pattern("SIGNAL")
 _SIGNAL_RUN = T.pattern("(?: [SIGNAL OF QUALIFIER WORD MARKER FEATURE] | (?<=MARKER) AND (?=MARKER) )* $")
 _SHOWN = T.pattern("[CELL FEATURE ASPECT TUMOR]")
 _DESCRIBED = T.pattern("[BE COLON DASH ADVERB OPEN]* QUALIFIER")
+_SEEN_WITH = T.pattern("[FEATURE CELL] .* RESULT [IN BY WITH] [THE MARKER METHOD AND OR COMMA QUALIFIER]* $")
 _PATTERNS = {"nuclear", "cytoplasmic", "membranous", "Golgi", "strong", "weak", "diffuse", "focal", "variable"}
 _NAMES_OF_TESTS = {"assay", "analysis", "study", "status", "test", "testing"}
 
@@ -38,6 +39,7 @@ def result_of(reading: Reading, at: int, number: int) -> Stance | None:
         or _by_noun(reading, at, clause, says)
         or _by_relation(reading, at, clause, says)
         or _by_pattern(reading, at)
+        or _by_default(reading, at, clause, says)
     )
 
 
@@ -106,6 +108,24 @@ def _by_pattern(reading: Reading, at: int) -> Stance | None:
         if word >= reading.sentence.first and reading.entries[word].value in _PATTERNS:
             return reading.frame(at)._replace(cue=(word, word + 1))
     return None
+
+
+def _by_default(reading: Reading, at: int, clause: Clause, says: Stance | None) -> Stance | None:
+    """Prose has more verbs for staining than any list. A marker that a clause ties to cells is found in them."""
+    own, stretch = reading.stance(at), reading.tags[clause.first : clause.object_stop]
+    if own.assertion is UNSTATED or (says and says.assertion is UNSTATED) or T.COLON in stretch:
+        return None
+    if reading.knowledge.vocabulary.is_a(reading.entries[at].value, "genetic abnormality"):
+        return None if T.METHOD + T.FOR in stretch else own
+    if (
+        says
+        and says.relation
+        and says.relation.name == "isPresent"
+        and _SEEN_WITH.search(reading.tags, clause.subject, at)
+    ):
+        return says  # "No organisms are seen on the Giemsa stain"
+    tied = T.CELL in stretch and T.BLOCK not in stretch and T.METHOD + T.FOR not in stretch
+    return (says or own) if tied and clause.relation < clause.relation_stop else None
 
 
 def _names_test(reading: Reading, signal: int, clause: Clause) -> bool:

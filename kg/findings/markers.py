@@ -20,7 +20,8 @@ _ONLY_MARKERS = T.pattern("(?:[MARKER COMMA AND NOT SLASH ADVERB PLAIN] | OPEN [
 _SIGNAL = T.pattern("SIGNAL")
 _ELSE = T.pattern("[MARGIN NODE CONTROL]")
 _NUMBERED = T.pattern("[AND COMMA SLASH] NUMBER (?![PERCENT PLUS])")
-_CLASSES = ("biomarker", "immunomarker", "special stain", "gene")
+_NAMES_CLASS = T.pattern("MARKER [COMMA OPEN]? MARKER")
+_CLASSES = ("biomarker", "immunomarker", "special stain", "gene", "genetic abnormality")
 _IN_A_PANEL = 200  # characters after a marker within which a line may be another of the same panel
 
 
@@ -81,8 +82,10 @@ def _is_no_test(reading: Reading, at: int, last: int, marks: list[int]) -> bool:
     """A class of markers, or another name for the one beside it."""
     tags, entries = reading.tags, reading.entries
     concept = entries[at].value
-    if concept in _CLASSES:
-        return True
+    if concept in _CLASSES or (
+        _NAMES_CLASS.match(tags, at) and entries[at].words[-1] == "protein" and entries[at].words[2:]
+    ):
+        return True  # "the mismatch repair proteins MLH1 and PMS2"
     if last >= 0 and concept and entries[last].value == concept and T.CELL not in tags[last:at]:
         return at - last < 7 or concept == "Ki-67"
     if concept == "Ki-67":  # "proliferation index by Ki-67"

@@ -126,7 +126,7 @@ def _diagnosis(reading: Reading, first: int, head: int) -> int:
         words = reading.words(first, head + 1) - {"in", "situ"} | {"invasive"}
         invasive = reading.knowledge.narrower.narrow("carcinoma", ("carcinoma",), words)
         reading.add(Kind.DIAGNOSIS, first - 2, first - 1, stance, invasive)
-    if len(entries[head].words) > 2:
+    if len(entries[head].words) > 2 and stance.assertion is not ABSENT:
         read_grade_in_name(reading, head)
     reading.add(
         Kind.DIAGNOSIS, _span_start(reading, first, head), _span_stop(reading, head, last), stance, concept,
@@ -203,7 +203,10 @@ def _feature(reading: Reading, first: int, head: int) -> None:
         method = reading.passage.first_value(T.METHOD, reading.sentence.first, first)
         reading.add(Kind.MARKER, head, head + 1, stance, concept, method=method if method != "test method" else None)
         return
-    if not is_observation(reading, first, head, stance):
+    denied_cells = (
+        entry.tag == T.CELL and stance.assertion is ABSENT and concept != "cell" and not is_test_result(stance)
+    )
+    if not denied_cells and not is_observation(reading, first, head, stance):
         if (
             entry.tag == T.ASPECT
             or concept == "cell"
@@ -218,17 +221,15 @@ def _feature(reading: Reading, first: int, head: int) -> None:
         if first == reading.sentence.first and head + 1 == reading.sentence.stop:
             reading.bare_line = len(reading.findings), head + 1
     reading.add(
-        kind, _span_start(reading, first, head), head + 1, stance, concept, subject=reading.carrier(first),
+        kind, _span_start(reading, first, head), head + 1, stance, concept, subject=reading.carrier(first, concept),
         qualifiers=reading.qualifiers(first, head), site=reading.passage.first_value(T.SITE, first, head),
     )  # fmt: skip
 
 
 def _is_tested_for(reading: Reading, first: int, head: int, concept: str) -> bool:
-    """An organism or a genetic change with a test's result: "the stain for H. pylori is negative"."""
+    """An organism with a test's result: "the stain for H. pylori is negative"."""
     is_a, sentence = reading.knowledge.vocabulary.is_a, reading.sentence
-    if not is_test_result(reading.stance(head)) or not (
-        is_a(concept, "microorganism") or is_a(concept, "genetic abnormality")
-    ):
+    if not is_test_result(reading.stance(head)) or not is_a(concept, "microorganism"):
         return False
     return _TEST_FOR.search(reading.tags, sentence.first, first) is not None
 

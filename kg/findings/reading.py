@@ -120,7 +120,7 @@ class Reading:
                     return at
         return None
 
-    def carrier(self, at: int) -> Subject | None:
+    def carrier(self, at: int, concept: str | None = None) -> Subject | None:
         """What the sentence gives the feature at an item to: its clause's subject, or cells that stand "with" it."""
         if not self.clauses:
             return None
@@ -132,6 +132,10 @@ class Reading:
             and tags[clause.subject_stop - 1] in T.FEATURE + T.ASPECT + T.SITE + T.WORD
         ):
             best = clause.subject_stop - 1 if T.SHOWS in tags[clause.relation : clause.relation_stop] else None
+        if best is None or tags[best] != T.CELL:  # only cells have nuclei, whatever the words between
+            cells = tags.rfind(T.CELL, self.sentence.first, at)
+            if cells >= 0 and self.knowledge.vocabulary.is_a(concept, "cytologic feature"):
+                best = cells
         for found in _HAS.finditer(tags, self.sentence.first, at):
             if best is None or (tags[found.start()] == T.CELL and (found.start() > best or tags[best] != T.CELL)):
                 best = found.start()

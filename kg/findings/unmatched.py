@@ -44,6 +44,10 @@ def read_unmatched(reading: Reading) -> None:
                     first,
                     stop,
                     stance,
+                    next(
+                        filter(None, map(reading.knowledge.lexicon.traits.get, sorted(reading.words(first, stop)))),
+                        None,
+                    ),
                     subject=reading.carrier(first),
                     qualifiers=reading.qualifiers(first, stop),
                 )

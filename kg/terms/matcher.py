@@ -82,7 +82,7 @@ class Matcher:
                     if gap not in doubtful or whole or not word or len(key) == 1:
                         break
                 if not word:
-                    if at - best_at > 6:
+                    if at - best_at > 6 or (gap != G.GLUED and entries[at].tag in T.OPEN + T.CLOSE):
                         break
                     continue
                 key = f"{key}/{word}" if word[0].isdigit() and key[-1].isdigit() else key + word
@@ -93,6 +93,8 @@ class Matcher:
                 if key not in prefixes:
                     break
             if best_at > first:
+                if entries[best_at + 1].tag == T.CLOSE and any(e.tag == T.OPEN for e in entries[first:best_at]):
+                    best_at += 1  # t(11;14)
                 done = best_at + 1
                 entries[first:done] = [best] + [_NOTHING] * (best_at - first)
                 ends[first] = ends[best_at]

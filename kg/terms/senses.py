@@ -56,12 +56,13 @@ _SENSES: dict[tuple[str, ...], list[tuple[re.Pattern[str], re.Pattern[str], str,
     for key, rules in _RULES.items()
 }
 _MAY_CHANGE = T.pattern(
-    "[MARKER DIAGNOSIS METHOD] | RESULT (?<=[NO THE PREPOSITION CARRIER ADVERB QUALIFIER].) | DASH (?<=[MARKER CODE OPEN COLON SLASH].)"
+    "[MARKER DIAGNOSIS METHOD] | WORD (?<=[CELL TUMOR THEY WHICH MARKER].) | RESULT (?<=[NO THE PREPOSITION CARRIER ADVERB QUALIFIER].) | DASH (?<=[MARKER CODE OPEN COLON SLASH].)"
 )
 _BREAK = re.compile(f"[{G.PARAGRAPH}{G.TITLE_STOP}{G.TITLE_LINE}{G.STOP}{G.LINE}]")
 _ATTRIBUTE = T.pattern(  # "no identifiable tumor"
     "(?:. [NO THE PREPOSITION CARRIER] | [NO THE PREPOSITION] [ADVERB QUALIFIER]) RESULT [MODIFIER CARRIER]* [TARGET CARRIER WORD SITE]"
 )
+_UNKNOWN_VERB = T.pattern("[CELL TUMOR THEY WHICH MARKER] WORD [THE NO] | [CELL THEY] WORD [MARKER QUALIFIER]")
 _TESTED = T.pattern("[FOR SLASH] MARKER | . MARKER [RESULT PLUS DASH SLASH COLON AND BE COMMA]")
 _WITHIN_PHRASE = G.SPACE + G.WRAP + G.FALSE_STOP + G.LINE + G.STOP + G.WIDE
 _REACH = 4
@@ -82,6 +83,8 @@ def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
     """What an item is here, if not what the lexicon has."""
     tags, gaps, entry = passage.tags, passage.gaps, passage.entries[at]
     tag, value, words = entry
+    if tag == T.WORD and _UNKNOWN_VERB.match(tags, at - 1):
+        return Entry(T.SHOWS, "states", words) if G.SPACE == gaps[at] and gaps[at + 1] in _WITHIN_PHRASE[:2] else None
     if tag == T.DASH:
         return Entry(T.MINUS, "", words) if _is_minus(passage, at) else None
     if value == "isPresent" and _is_attribute(passage, at):

@@ -35,7 +35,9 @@ ALONE = "-"
 _JOINED = "j"  # two words that have run together; the tokenizer itself parts them
 
 # What belongs to no token, though it is no gap by itself. It is blanked first, so that a piece needs no context.
-_NOISE = re.compile(r"['’](?<=\w.) ?[sS]\b|\((?<=[a-zA-Z].)[sS]\)|\x1b\[[\d;]{0,12}m|\.(?<=[^\W\dxX]\.|\.\.)(?=\d)")
+_NOISE = re.compile(
+    r"['’](?<=\w.) ?[sS]\b|\((?<=[a-zA-Z].)[sS]\)|::(?=\w)|\x1b\[[\d;]{0,12}m|\.(?<=[^\W\dxX]\.|\.\.)(?=\d)"
+)
 _BLANK, _STOP = "\x00", "\x01"
 _GAP = r"""(?:[\s"'`“”‘’_|~^\x00-\x08\x0e-\x1b\u00ad\u200b-\u200f\u2060\ufeff]++|\.(?!\d))*+"""
 _HYPHENS = "-‐‑"
@@ -143,7 +145,7 @@ class Tokenizer(dict[str, Word]):
             elif token.isascii() and self.speller.split(lower):
                 task = _JOINED
         entry = entry or _by_shape(token, key)
-        if entry.tag in T.SLASH + T.DASH:
+        if entry.tag in T.SLASH + T.DASH + T.OPEN + T.CLOSE:  # a spelling may run through these
             key = ""
         return len(token), entry, key, lower, task
 
