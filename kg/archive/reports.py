@@ -96,7 +96,7 @@ class Reports:
         [(version,)] = self._rows("SELECT coalesce(max(version), 0) + 1 FROM versions WHERE id = ?", report.id)
         standing: Report | None = report
         if report.status:
-            standing, current = standing_report([*self._received(report.id), report]), self.get(report.id)
+            standing, current = standing_report([*self._messages(report.id), report]), self.get(report.id)
             if standing is None:
                 self._add_version(version, report, report)
                 self._rows("DELETE FROM reports WHERE id = ?", report.id)
@@ -126,7 +126,7 @@ class Reports:
             None if sent == report else msgspec.json.encode(sent._asdict()),
         )
 
-    def _received(self, report_id: str) -> list[Report]:
+    def _messages(self, report_id: str) -> list[Report]:
         """Each message as it was sent, which for an addendum is less than the version that it made."""
         rows = self._rows(f"SELECT sent, {_COLUMNS} FROM versions WHERE id = ? ORDER BY version", report_id)
         return [_as_sent(*row) for row in rows]
@@ -151,6 +151,10 @@ class Reports:
         select = "SELECT version, received, patient, date, text, details FROM versions WHERE id = ? ORDER BY version"
         rows = self._rows(select, report_id)
         return [Version(*row)._replace(status=msgspec.json.decode(details).get("status")) for *row, details in rows]
+
+    def received(self, report_id: str, version: int) -> str:
+        found = self._rows("SELECT received FROM versions WHERE id = ? AND version = ?", report_id, version)
+        return found[0][0] if found else ""
 
     def ids(self) -> list[str]:
         return [row[0] for row in self._rows("SELECT id FROM reports ORDER BY id")]

@@ -3,18 +3,21 @@
 import codecs
 import csv
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from typing import IO
+from typing import IO, TYPE_CHECKING, Any
 
 from kg.errors import PathKGError
+
+if TYPE_CHECKING:
+    import pandas
 
 Rows = Iterable[Iterable[object]]
 Columns = Mapping[str, type]  # each name with str, int, float or bool
 
 _FORMULA = re.compile(r"(?![+-]?[0-9]+(?:\.[0-9]+)?\Z)\s*[=+@-]")
 _SHEET_ROWS, _CELL_LENGTH = 1_048_576, 32_767  # Excel's limits
-_ROW_GROUP = 50_000
+_ROW_GROUP = 20_000
 
 
 def write_csv(rows: Rows, file: IO[bytes]) -> None:
@@ -22,12 +25,13 @@ def write_csv(rows: Rows, file: IO[bytes]) -> None:
     csv.writer(codecs.getwriter("utf-8")(file)).writerows(map(_cell, row) for row in rows)
 
 
-def write_xlsx(sheets: Mapping[str, Rows], file: IO[bytes]) -> None:
+def write_xlsx(sheets: Mapping[str, Rows], file: IO[bytes], scratch: str | None = None) -> None:
     """A sheet for each name, whose first row is the header. Text is stored as text, so "007" and "=1+1" stay so."""
     from xlsxwriter import Workbook
 
-    # In memory, because the library would otherwise leave report text in the system's temporary folder.
-    with Workbook(file, {"in_memory": True}) as book:
+    # Without a scratch folder it stays in memory, or the library would put report text in the system's own.
+    options = {"constant_memory": True, "tmpdir": scratch} if scratch else {"in_memory": True}
+    with Workbook(file, options | {"use_zip64": True}) as book:
         bold = book.add_format({"bold": True})
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
@@ -51,18 +55,45 @@ def write_xlsx(sheets: Mapping[str, Rows], file: IO[bytes]) -> None:
 
 
 def write_parquet(columns: Columns, rows: Rows, file: IO[bytes]) -> None:
-    import pyarrow
     from pyarrow.parquet import ParquetWriter
 
-    types = {str: pyarrow.string(), int: pyarrow.int64(), float: pyarrow.float64(), bool: pyarrow.bool_()}
-    schema = pyarrow.schema({name: types[kind] for name, kind in columns.items()})
-    rest = iter(rows)
+    schema = _schema(columns)
     with ParquetWriter(file, schema, compression="zstd") as writer:
-        while group := list(islice(rest, _ROW_GROUP)):
-            writer.write_batch(pyarrow.record_batch(list(zip(*group, strict=True)), schema=schema))
+        for batch in _batches(schema, rows):
+            writer.write_batch(batch)
+
+
+def as_dataframe(columns: Columns, rows: Rows) -> "pandas.DataFrame":
+    """Whole numbers stay whole where some are missing."""
+    import pandas
+    import pyarrow
+
+    table = pyarrow.Table.from_batches(_batches(schema := _schema(columns), rows), schema)
+    frame: pandas.DataFrame = table.to_pandas(types_mapper={pyarrow.int64(): pandas.Int64Dtype()}.get)
+    return frame
+
+
+def as_text(text: str) -> str:
+    """The text in a form that a spreadsheet doesn't take for a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _schema(columns: Columns) -> Any:
+    import pyarrow
+
+    types = {str: pyarrow.string(), int: pyarrow.int64(), float: pyarrow.float64(), bool: pyarrow.bool_()}
+    return pyarrow.schema({name: types[kind] for name, kind in columns.items()})
+
+
+def _batches(schema: Any, rows: Rows) -> Iterator[Any]:
+    import pyarrow
+
+    rest = iter(rows)
+    while group := list(islice(rest, _ROW_GROUP)):
+        yield pyarrow.record_batch(list(zip(*group, strict=True)), schema=schema)
 
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) else value
+        return as_text(value)
     return int(value) if isinstance(value, float) and value.is_integer() else value

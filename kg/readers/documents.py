@@ -84,6 +84,8 @@ def _docx(data: bytes) -> str:
     from kg.readers.zips import check_package
 
     def parse(data: bytes) -> str:
+        if b"word/" not in data:
+            raise ValueError
         with docx2python(io.BytesIO(data), duplicate_merged_cells=False) as document:
             rows = [row for table in document.body for row in table]
         # A row of one-line cells is one line, so that a key stays beside its value.

@@ -57,7 +57,6 @@ def _diagnostic_text(resource: Resource, index: Index) -> str:
     """The presented form, else the results, else the narrative; and the conclusion, where that adds to them."""
     results = resource.get("result") or ()
     conclusion = (resource.get("conclusion") or "").strip()
-    conclusion = conclusion or "\n".join(filter(None, map(_words, resource.get("conclusionCode") or ())))
     written = resource.get("text") or {}
     cause = None
     try:
@@ -73,6 +72,7 @@ def _diagnostic_text(resource: Resource, index: Index) -> str:
         text = document_text(written["div"].encode(), "html") if written.get("status") != "empty" else ""
     if " ".join(conclusion.lower().split()) not in " ".join(text.lower().split()):
         text = f"{text}\n\nCONCLUSION:\n{conclusion}" if text else conclusion
+    text = text or "\n".join(filter(None, map(_words, resource.get("conclusionCode") or ())))
     if not text.strip():
         absent = ", and its results are references to resources that are not in the input" if results else ""
         raise ReportError(f"{cause or 'the report has no presented form, conclusion or narrative'}{absent}")

@@ -26,7 +26,12 @@ _STATUSES = {
 _ORDER = list(dict.fromkeys(_STATUSES.values()))
 _CODED = ("CE", "CWE", "CNE", "CF")
 _TIME = re.compile(r"(\d{8})((?:\d\d){0,3}(?:\.\d+)?)([+-]\d{4})?")
-_OPENS_ADDENDUM = re.compile(r"\W*(?:addendum|supplement(?:al|ary) report)\b", re.IGNORECASE)
+_KEYS = "patient|name|mrn|dob|accession|case|date|collected|received"
+_BANNER = rf"[^\w\n]*+(?:.{{0,40}}(?:report *$|(?:{_KEYS})[^:\n]{{0,12}}:.{{0,80}}))?\n"
+_OPENS_ADDENDUM = re.compile(
+    rf"(?:[^\n:]{{1,40}}:\n)?(?>{_BANNER}){{0,20}}?[^\w\n]*(?:addendum|supplement(?:al|ary) report)\b",
+    re.IGNORECASE | re.MULTILINE,
+)
 _WHOLE_REPORT = re.compile(r"^\W*(?:final diagnosis|gross description)\b", re.IGNORECASE | re.MULTILINE)
 _COVER_NOTE = 200  # characters of text that only point to an attached report
 
@@ -203,7 +208,8 @@ def _is_addendum(order: _Order, text: str) -> bool:
         return True
     if section_of(order.request.get(4), order.request.get(4, 2)) == ADDENDUM:
         return "GROSS DESCRIPTION" not in sections
-    return bool(_OPENS_ADDENDUM.match(text)) and not _WHOLE_REPORT.search(text)
+    # Uncoded text: an addendum's heading with no more than the report's banner above it.
+    return bool(_OPENS_ADDENDUM.match(text)) and not _WHOLE_REPORT.search(text.removeprefix("FINAL DIAGNOSIS:\n"))
 
 
 def _patient(segment: Segment | None) -> str | None:

@@ -13,7 +13,7 @@ _NAMES = (
     "MSH|FHS|BHS|BTS|FTS|SFT|UAC|MSA|ERR|EVN|PID|PD1|PRT|ARV|NK1|PV1|PV2|AL1|DG1|GT1|IN[123]|ORC|OBR|TQ[12]|CTD|OBX|NTE"
     "|SPM|SAC|FT1|CTI|DSC|ADD|TXA|ROL|Z[A-Z0-9]{2}"
 )
-_HEADER = re.compile(r"(?:MSH|FHS|BHS)([^\w\s])[^\w\s]{4,5}\1")
+_HEADER = re.compile(r"(?:MSH|FHS|BHS)([^\w\s])[^\w\s]{4,5}(?:\1|$)")
 _USED = ("MSH", "PID", "ORC", "OBR", "OBX", "NTE", "SPM")
 _FRAME = "\x0b\x1c\x1a\ufeff\r\n"  # MLLP's marks, DOS's end of file, and a byte order mark where files were joined
 _FORMATTING = {".br": "\n", ".sp": "\n", ".ce": "\n", ".sk": " ", ".in": "", ".ti": "", ".fi": "", ".nf": ""}

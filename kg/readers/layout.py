@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from kg.errors import PathKGError
+from kg.readers.limits import ReportError
 
 _NUMBER = ("id", "number", "no", "num", "nr", "nbr")
 
@@ -68,11 +68,11 @@ class Layout:
 
     def __post_init__(self) -> None:
         if unknown := [name for name in self.columns if name not in FIELDS]:
-            raise PathKGError(f"no field is called {unknown[0]}; they are {', '.join(FIELDS)}")
+            raise ReportError(f"no field is called {unknown[0]}; they are {', '.join(FIELDS)}")
         if several := [name for name in self.columns if name != "text" and len(self.named(name)) > 1]:
-            raise PathKGError(f"only the text can come from several columns, not the {several[0]}")
+            raise ReportError(f"only the text can come from several columns, not the {several[0]}")
         if self.dates not in (None, "dmy", "mdy"):
-            raise PathKGError("the order of dates is dmy or mdy")
+            raise ReportError("the order of dates is dmy or mdy")
 
     @classmethod
     def parse(cls, columns: Sequence[str] = (), dates: str | None = None) -> "Layout":
@@ -81,7 +81,7 @@ class Layout:
         for setting in columns:
             name, equals, column = setting.partition("=")
             if not equals:
-                raise PathKGError("name a column as FIELD=NAME, such as text=Diagnosis")
+                raise ReportError("name a column as FIELD=NAME, such as text=Diagnosis")
             named.setdefault(name.strip().lower(), []).append(column)
         return cls(named, dates or None)
 

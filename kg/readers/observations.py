@@ -54,7 +54,7 @@ def narrative(observations: Iterable[Observation]) -> str:
             lines += [""] if repeated else ["", f"{heading}:"]
         if code in _TEMPLATE:
             continue
-        if section_of(code, label) or not label:
+        if section_of(code, label) or not label or _ADDENDUM.match(text.lstrip(" *\n")):
             lines.append(text)
         elif label.lower() == "header" or text == "SECTION":
             lines += [f"{title.strip(' :')}:" for title in ([label] if text == "SECTION" else values)]

@@ -18,6 +18,7 @@ _P = ParamSpec("_P")
 class Failure(NamedTuple):
     source: str  # a file, a line of one, or a report's id
     cause: str
+    too_large: bool = False
 
     def __str__(self) -> str:
         return f"{self.source}: {self.cause}"

@@ -14,7 +14,7 @@ from kg.readers.files import Source, local, upload
 from kg.readers.formats import format_of, reading_order
 from kg.readers.json_files import file_items, filled_lines, line_items, read_items
 from kg.readers.layout import Layout
-from kg.readers.limits import MAX_DEPTH, MAX_DOCUMENT, MAX_ZIPS, ReportError, TooDeep
+from kg.readers.limits import MAX_DEPTH, MAX_DOCUMENT, MAX_ZIPS, ReportError, TooDeep, TooLarge
 from kg.readers.records import Failure, Placed
 
 if TYPE_CHECKING:
@@ -34,7 +34,11 @@ def read_reports(
     seen = Seen()
     for place, found in _Run(layout or Layout()).records(paths):
         cause = str(found) if isinstance(found, ReportError) else seen.clash(found, place) if distinct else None
-        yield found if isinstance(found, Report) and not cause else Failure(place, cause or "")
+        yield (
+            found
+            if isinstance(found, Report) and not cause
+            else Failure(place, cause or "", isinstance(found, TooLarge))
+        )
 
 
 def count_reports(paths: Iterable[Input]) -> int | None:

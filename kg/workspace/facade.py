@@ -46,6 +46,8 @@ from kg.workspace.visits import visit
 if TYPE_CHECKING:
     from rdflib.query import Result
 
+    from kg.workspace.exports import Exports
+
 _Path = str | os.PathLike[str]
 _RETRY = 10  # seconds between two tries to finish a write for the sake of a query
 
@@ -92,6 +94,14 @@ class Workspace:
     @cached_property
     def _upkeep(self) -> Upkeep:
         return Upkeep(self._database, self._projector)
+
+    @property
+    def exports(self) -> "Exports":
+        """Tables, RDF, FHIR and OMOP as files, and DataFrames and graphs for Python."""
+        from kg.workspace.exports import Exports
+
+        self.make_readable()
+        return Exports(self._projector)
 
     def ingest(
         self,

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from kg.errors import PathKGError
-from service.cli import asking, cohorts, keeping, preserving, reading, serving
+from service.cli import asking, cohorts, exporting, keeping, preserving, reading, serving
 from service.cli.common import workspace_option
 
 
@@ -31,7 +31,7 @@ for _command in (
     reading.ingest,
     cohorts.cohort,
     asking.query,
-    asking.export,
+    exporting.export,
     keeping.status,
     keeping.rebuild,
     preserving.backup,

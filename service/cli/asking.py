@@ -1,4 +1,4 @@
-"""`query` and `export`."""
+"""`query`."""
 
 import sys
 from pathlib import Path
@@ -7,7 +7,6 @@ import click
 
 from kg.graph.library import shipped_queries
 from kg.graph.sparql import GRAPH_FORMATS, TABLE_FORMATS, Query
-from kg.model import FIELDS
 from service.cli.common import memory_option, open_workspace, timeout_option, workspace_option
 from service.spreadsheet import as_csv, csv_rows
 
@@ -72,12 +71,3 @@ def _draw(header: list[str], *rows: list[str]) -> None:
     for row in rows:
         table.add_row(*row)
     Console(markup=False, emoji=False).print(table)
-
-
-@click.command()
-@workspace_option
-@click.option("--format", type=click.Choice(["csv"]), default="csv", show_default=True, expose_value=False)
-def export() -> None:
-    """Print a row for each report: its id and the fields of its main tumor."""
-    rows = (row.values() for row in open_workspace().fields())
-    click.echo(as_csv([("id", *FIELDS), *rows]), nl=False)

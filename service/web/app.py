@@ -19,6 +19,7 @@ from kg.parallel import describe_fault
 from kg.readers import MAX_RECORD, ReportError, TooLarge
 from kg.workspace.visits import Refused
 from service.web import access, api, pages, signin, sparql
+from service.web.files import InMemory
 
 _STATUS: dict[type[PathKGError], int] = {
     DiskFull: 507,
@@ -54,6 +55,7 @@ class _ReportId(PathConverter):
 def create_app(workspace: Workspace, hosts: Iterable[str] = ()) -> Flask:
     """`hosts` are the names, beside the loopback ones, under which clients may reach it."""
     app = Flask(__name__)
+    app.request_class = InMemory
     app.config.update(
         BOOTSTRAP_SERVE_LOCAL=True,
         HOSTS={"localhost", "127.0.0.1", "::1", *map(str.lower, hosts)},
