@@ -9,34 +9,33 @@ from kg.text import tokens as G
 from kg.text.passage import Passage
 
 _DECORATION = T.BULLET + T.DASH + T.SYMBOL + T.COMPARE + T.EQUALS
-_INLINE = T.pattern("HEADING COLON")
-_LONGER_HEADING = T.pattern("[AND SLASH] [^COLON VERB TARGET]{1,3} COLON")
-_CLOSES_HEADING = T.pattern("(?:OPEN [^CLOSE]{1,3} CLOSE)? (?:COLON+ DASH* | [DASH BULLET]+ COLON? | $)")
-_GROSS = T.pattern("(?:THE? PIECE [LETTER NUMBER]? BE)? EXAMINED [IN PLAIN]")
-_MICROSCOPIC = T.pattern("[THE METHOD QUALIFIER HEADING]* PLAIN (?:[OF FROM] [^VERB]{1,6})? SHOWS")
+_INLINE = T.pattern("HEADING (?:OPEN [^CLOSE]{1,6} CLOSE)? COLON | PART [LETTER NUMBER] COLON")
+_CLOSES_HEADING = T.pattern("(?:OPEN [^CLOSE]{1,6} CLOSE)? (?:COLON+ DASH* | [DASH BULLET]+ COLON? | $)")
+_BEGINS_KEY = (
+    T.QUALIFIER + T.PREPOSITION + T.SITE + T.TUMOR + T.SLASH + T.AND + T.HISTORY + T.PIECE + T.BLOCK + T.PLAIN
+)  # fmt: skip
+_RECEIVED = T.pattern("""
+    (?:[LETTER NUMBER THE] CLOSE?)? (?:THE? [QUALIFIER WORD]? [PIECE PART] [LETTER NUMBER COUNT]? BE?)?
+    (?: (?P<verb> EXAMINED ) [IN PLAIN BE] | (?<=PIECE) (?P<made> SHOWS ) )
+""")
+_SECTIONS_SHOW = T.pattern("[THE METHOD QUALIFIER HEADING]* PLAIN (?:[OF FROM] [^VERB]{1,6})? SHOWS")
+_VERDICT = T.pattern("RESULT | GRADED | TNM TNM | SYSTEM")
+_LINE_ENDS = G.PARAGRAPH + G.TITLE_LINE + G.LINE
+
 _WITHIN_ADDENDUM = (Section.COMMENT, Section.STUDIES, Section.MICROSCOPIC, Section.SYNOPTIC, Section.SPECIMENS)
-_WITHIN_GROSS = {
-    ("specimen",),
-    ("description",),
-    ("summary",),
-    ("finding",),
-    ("note",),
-    ("material",),
-    ("specimen", "type"),
-}
-# A sentence of a microscopic description, whose heading is missing
-_DESCRIBES = T.pattern(
-    "(?![^HISTORY]* HISTORY) (?=.* [VERB]) (?:.* [CELL FEATURE] | [SITE PIECE THE MODIFIER]+ BE RESULT)"
-)
+_WITHIN_GROSS = {"specimen", "description", "summary", "finding", "note", "material", "specimen type", "procedure"}
+_VERDICTS = (Section.DIAGNOSIS, Section.SYNOPTIC)
 _LONGEST_HISTORY = 10  # sentences; past that, the next heading is taken to be lost
+_ADDENDUM_TITLE = 25  # items after an addendum's heading within which "Diagnosis:" is the addendum's own
 
 # A sentence's first item and the one after it, its section, and whether a heading stands right before it
 Placed = tuple[int, int, Section | None, bool]
+_Marked = tuple[int, int, Section | None]  # with the section that its own heading opens
 
 
 def split_sections(passage: Passage, sentences: Iterable[tuple[int, int]], lexicon: Lexicon) -> Iterator[Placed]:
     """The sentences without their headings and bullets."""
-    marked = list(_mark_headings(passage, sentences, lexicon))
+    marked = list(_mark_headings(passage, _cut_at_headings(passage, sentences), lexicon))
     section: Section | None = None
     history_ends, headed = 0, False
     for number, (first, stop, heading) in enumerate(marked):
@@ -47,100 +46,111 @@ def split_sections(passage: Passage, sentences: Iterable[tuple[int, int]], lexic
         elif section is Section.HISTORY and number >= history_ends:
             section = None
         if first < stop:
-            section = _implied(passage, first, stop, section)
-            yield first, stop, section, headed
-            headed = False
+            implied = section if section is Section.GROSS else _implied(passage, first, stop, section)
+            yield first, stop, implied, headed or implied is not section
+            section, headed = implied, False
 
 
-def _mark_headings(
-    passage: Passage, sentences: Iterable[tuple[int, int]], lexicon: Lexicon
-) -> Iterator[tuple[int, int, Section | None]]:
-    tags, entries, headings = passage.tags, passage.entries, lexicon.headings
-    inline = [found.start() for found in _INLINE.finditer(tags) if _stands_out(passage, found.start())][::-1]
-    current: Section | None = None
-    for first, last in sentences:
-        while first < last:
-            while first < last and tags[first] in _DECORATION:
-                first += 1
-            while inline and inline[-1] <= first:
-                inline.pop()
-            stop = inline[-1] if inline and inline[-1] < last else last
-            heading = headings.get(entries[first].words) if first < stop else None
-            if heading and (content := _after_heading(passage, first, stop)):
-                heading = current = _under(current, heading, entries[first].words)
-                again = content < stop and entries[content].words in headings and _after_heading(passage, content, stop)
-                if again:
-                    stop = content
-                yield content if tags[first] != T.METHOD else first, stop, heading
-            elif first < stop:
-                yield first, stop, None
-            first = stop
-
-
-def _under(current: Section | None, heading: Section, words: tuple[str, ...]) -> Section:
-    """Some headings are only keys where they stand inside another section."""
-    if current is Section.ADDENDUM and (heading in _WITHIN_ADDENDUM or words == ("interpretation",)):
-        return current
-    if current is Section.GROSS and words in _WITHIN_GROSS:
-        return current
-    if heading is Section.SPECIMENS and current in (Section.DIAGNOSIS, Section.SYNOPTIC) and len(words) == 1:
-        return Section.SYNOPTIC
-    return heading
+def _cut_at_headings(passage: Passage, sentences: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """Where line breaks are lost, a heading or "Part 2:" stands in the middle of a sentence."""
+    cuts = [found.start() for found in _INLINE.finditer(passage.tags) if _stands_out(passage, found.start())][::-1]
+    for first, stop in sentences:
+        while cuts and cuts[-1] < stop:
+            if (cut := cuts.pop()) > first:
+                yield first, cut
+                first = cut
+        yield first, stop
 
 
 def _stands_out(passage: Passage, at: int) -> bool:
     """Whether a heading in the middle of a line is one, and not the end of a longer key."""
+    before = passage.tags[at - 1]
+    if passage.tags[at] == T.PART:
+        return before not in T.PREPOSITION + T.OPEN
     if len(passage.entries[at].words) > 1:
-        return passage.tags[at - 1] not in T.PREPOSITION
-    return (
-        passage.quote(at, at + 1).isupper()
-        and passage.tags[at - 1]
-        not in T.QUALIFIER
-        + T.PREPOSITION
-        + T.SITE
-        + T.TUMOR
-        + T.SLASH
-        + T.AND
-        + T.HISTORY
-        + T.PIECE
-        + T.BLOCK
-        + T.PLAIN
-    )
+        return True
+    return passage.quote(at, at + 1).isupper() and before not in _BEGINS_KEY
+
+
+def _mark_headings(passage: Passage, sentences: Iterable[tuple[int, int]], lexicon: Lexicon) -> Iterator[_Marked]:
+    tags, entries, headings = passage.tags, passage.entries, lexicon.headings
+    current: Section | None = None
+    opened = 0  # where the current section's heading stands
+    for first, stop in sentences:
+        while first < stop:
+            if tags[first] in _DECORATION:
+                first += 1
+                continue
+            heading = headings.get(entries[first].words)
+            content = _after_heading(passage, first, stop) if heading else None
+            if not heading or not content:
+                yield first, stop, None
+                break
+            if (meant := _under(current, heading, " ".join(entries[first].words), first - opened)) is heading:
+                opened = first
+            current = meant
+            stacked = content < stop and entries[content].words in headings and _after_heading(passage, content, stop)
+            end = content if stacked else stop
+            # "Immunohistochemistry:" is a heading, and also the method of what follows it.
+            yield first if tags[first] == T.METHOD else content, end, current
+            first = end
+
+
+def _under(current: Section | None, heading: Section, name: str, distance: int) -> Section:
+    """Some headings are only keys where they stand inside another section."""
+    if current is Section.ADDENDUM:
+        own_verdict = heading is Section.DIAGNOSIS and distance < _ADDENDUM_TITLE and "final" not in name
+        if heading in _WITHIN_ADDENDUM or name == "interpretation" or own_verdict:
+            return current
+    if current is Section.GROSS and name in _WITHIN_GROSS:
+        return current
+    if heading is Section.SPECIMENS and current in _VERDICTS and " " not in name:
+        return Section.SYNOPTIC
+    return heading
 
 
 def _after_heading(passage: Passage, first: int, stop: int) -> int | None:
+    """Where the content begins, if the item is set off as a heading."""
     if closed := _CLOSES_HEADING.match(passage.tags, first + 1, stop):
         return closed.end()
-    if passage.entries[first].words[0] == "clinical" and (
-        longer := _LONGER_HEADING.match(passage.tags, first + 1, stop)
-    ):
-        return longer.end()  # "Clinical diagnosis and data:"
     # Capitals set a heading off from text that follows without any punctuation.
-    following = passage.quote(first + 1, first + 2)
-    set_off = passage.tags[first] == T.HEADING and passage.quote(first, first + 1).isupper() and following.istitle()
-    return first + 1 if set_off or passage.gaps[first + 1] in G.LINE + G.TITLE_LINE + G.PARAGRAPH else None
+    in_capitals = passage.tags[first] == T.HEADING and passage.quote(first, first + 1).isupper()
+    set_off = in_capitals and passage.quote(first + 1, first + 2).istitle()
+    return first + 1 if set_off or passage.gaps[first + 1] in _LINE_ENDS else None
 
 
-def _end_of_history(passage: Passage, marked: list[tuple[int, int, Section | None]], number: int) -> int:
+def _end_of_history(passage: Passage, marked: list[_Marked], number: int) -> int:
     """At the next heading. Where none is near, at the end of the history's first paragraph."""
     ahead = marked[number + 1 : number + _LONGEST_HISTORY]
-    written = marked[number][0] < marked[number][1]
-    for distance, (first, stop, heading) in enumerate(ahead, 1):
-        new_paragraph = first < stop and passage.gaps[first] == G.PARAGRAPH and (written or distance > 1)
-        if heading or (new_paragraph and _DESCRIBES.match(passage.tags, first, stop)):
+    for distance, (_, _, heading) in enumerate(ahead, 1):
+        if heading:
             return number + distance
+    written = marked[number][0] < marked[number][1]
     for distance, (first, _, _) in enumerate(ahead, 1):
-        if written and (passage.gaps[first] in G.PARAGRAPH + G.TITLE_LINE + G.LINE or distance > 2):
+        if written and (passage.gaps[first] in _LINE_ENDS or distance > 2):
             return number + distance
         written = True
     return number + _LONGEST_HISTORY
 
 
 def _implied(passage: Passage, first: int, stop: int, section: Section | None) -> Section | None:
-    tags, entries = passage.tags, passage.entries
-    if (found := _GROSS.match(tags, first, stop)) and entries[found.end() - 2].words == ("received",):
-        return Section.GROSS if section is not Section.ADDENDUM else section
-    if section in (Section.HISTORY, Section.SPECIMENS) and (found := _MICROSCOPIC.match(tags, first, stop)):
-        if any(entry.words == ("section",) for entry in entries[first : found.end()]):
-            return Section.MICROSCOPIC
-    return section
+    """The section that a sentence's own words put it in."""
+    tags = passage.tags
+    if (found := _RECEIVED.match(tags, first, stop)) and section is not Section.ADDENDUM:
+        if _opens_gross(passage, max(found.start("verb"), found.start("made")), section):
+            return Section.GROSS
+    if section is not Section.HISTORY and section is not Section.SPECIMENS:
+        return section
+    found = _SECTIONS_SHOW.match(tags, first, stop)
+    if found and any(entry.words == ("section",) for entry in passage.entries[first : found.end()]):
+        return Section.MICROSCOPIC
+    # A list of specimens names things and judges none.
+    return None if section is Section.SPECIMENS and _VERDICT.search(tags, first, stop) else section
+
+
+def _opens_gross(passage: Passage, verb: int, section: Section | None) -> bool:
+    """ "Received in formalin is" and "The specimen consists of", but not the key "Received date"."""
+    word = passage.entries[verb].words[0]
+    if word == "received":
+        return passage.entries[verb + 1].words[0] not in ("date", "time", "on") and section is not Section.SYNOPTIC
+    return word == "consist" and section in (Section.SPECIMENS, Section.HISTORY, Section.FROZEN)
