@@ -166,7 +166,17 @@ class Extraction(NamedTuple):
     specimens: tuple[Specimen, ...]
 
 
-UNCOUNTED = "uncounted"  # the qualifier of a node count whose number comes from the grammar: "the node is benign"
+# The qualifiers of a node count
+UNCOUNTED = "uncounted"  # its number comes from the grammar: "the node is benign"
+TOTAL = "total"  # it sums up: "number examined: 12"
+INCLUDED = "included"  # it is a share of the count before it
+
+# The qualifiers of a diagnosis in an addendum
+REVISED = "revised"  # it takes the place of the earlier one
+ADDED = "added"  # it stands beside the earlier one
+
+# The qualifier of a size that is no one lesion's: a stage's limit, or a sum
+BOUND = "bound"
 
 # The fields of a tumor and of a report, in the order of an export.
 FIELDS = (

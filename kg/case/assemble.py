@@ -1,28 +1,32 @@
 """From findings to the case: what stands, which tumors there are, and their fields."""
 
+from dataclasses import replace
+
+from kg.case.facts import Facts, is_background
 from kg.case.fields import derive_fields
 from kg.case.phases import supersede
 from kg.case.roles import settle_roles
 from kg.case.ties import tie_findings
-from kg.case.tumors import group_tumors
+from kg.case.tumors import find_tumors
 from kg.knowledge.knowledge import Knowledge
-from kg.model import Case, Extraction, Role, Tumor
+from kg.model import Case, Extraction, Tumor
 
 
 def assemble_case(extraction: Extraction, knowledge: Knowledge) -> Case:
-    triples, _, specimens = extraction
-    vocabulary = knowledge.vocabulary
-    findings = supersede(extraction.findings, specimens, vocabulary)
-    groups = group_tumors(findings, specimens, knowledge)
-    findings = settle_roles(findings, [group.concept for group in groups], vocabulary)
-    tumors = []
-    for group, (about, unsure) in zip(groups, tie_findings(findings, groups, specimens, vocabulary), strict=True):
-        fields = derive_fields(findings, about, group, vocabulary)
-        parts = tuple(label for label in group.specimens if label)
-        tumors.append(Tumor(group.concept, group.behavior, group.origin, group.site, parts, about, unsure, fields))
-    if tumors:
-        return Case(triples, findings, specimens, tuple(tumors), tumors[0].fields)
-    own = tuple(
-        n for n, finding in enumerate(findings) if not finding.subject or finding.subject.role is not Role.BACKGROUND
-    )
-    return Case(triples, findings, specimens, (), derive_fields(findings, own, None, vocabulary))
+    triples, stated, specimens = extraction
+    facts = Facts(stated, {specimen.label: specimen for specimen in specimens}, knowledge.vocabulary)
+    facts = replace(facts, findings=supersede(facts))
+    lesions = find_tumors(facts, knowledge)
+    findings = settle_roles(facts.findings, [lesion.concept for lesion in lesions], knowledge.vocabulary)
+    facts = replace(facts, findings=findings)
+    if not lesions:
+        own = [number for number, finding in enumerate(findings) if not is_background(finding)]
+        return Case(triples, findings, specimens, (), derive_fields(facts, own, None, knowledge))
+    tumors = tuple(
+        Tumor(
+            lesion.concept, lesion.behavior, lesion.origin, lesion.place.site, tuple(filter(None, lesion.specimens)),
+            about, unsure, derive_fields(facts, about, lesion, knowledge),
+        )
+        for lesion, (about, unsure) in zip(lesions, tie_findings(facts, lesions), strict=True)
+    )  # fmt: skip
+    return Case(triples, findings, specimens, tumors, tumors[0].fields)

@@ -4,146 +4,160 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from kg.case.counts import total_nodes
-from kg.case.phases import phase, stands
-from kg.case.tumors import Group
-from kg.knowledge.vocabulary import Vocabulary
-from kg.model import FIELDS, Assertion, Field, Finding, Kind, Test
+from kg.case.facts import EARLY, VERDICTS, Facts, Numbered, phase, stands
+from kg.case.sizes import tumor_size
+from kg.case.tumors import Lesion
+from kg.knowledge.knowledge import Knowledge
+from kg.model import FIELDS, Assertion, Field, Finding, Kind, Section, Test
 
-Numbered = list[tuple[int, Finding]]
-
-_RESULTS = {Assertion.PRESENT: "positive", Assertion.ABSENT: "negative", Assertion.POSSIBLE: "equivocal"}
+PRESENT, ABSENT, POSSIBLE = Assertion.PRESENT, Assertion.ABSENT, Assertion.POSSIBLE
+_RESULTS = {PRESENT: "positive", ABSENT: "negative", POSSIBLE: "equivocal"}
 _RECEPTORS = {"er": "ER", "pr": "PR", "her2": "HER2"}
 _INVASIONS = {"lvi": "lymphovascular invasion", "pni": "perineural invasion"}
+# That one of these is free says nothing of the small vessels.
+_NAMED_VEINS = ("renal vein invasion", "portal vein invasion", "hepatic vein invasion", "vena cava invasion")
+_PROSTATE = "C61"
+_NONE_EXAMINED = "0/0"
+
+_Rank = Callable[[Finding], tuple[object, ...]]
 
 
-def derive_fields(
-    findings: Sequence[Finding], about: Sequence[int], tumor: Group | None, vocabulary: Vocabulary
-) -> dict[str, Field]:
+def derive_fields(facts: Facts, about: Sequence[int], tumor: Lesion | None, knowledge: Knowledge) -> dict[str, Field]:
     by_kind: dict[Kind, Numbered] = defaultdict(list)
     for number in about:
-        if stands(finding := findings[number]):
+        finding = facts.findings[number]
+        if stands(finding) or finding.value == _NONE_EXAMINED:
             by_kind[finding.kind].append((number, finding))
-    fields = dict(_identity(tumor, vocabulary)) if tumor else {}
-    prostate = "site" in fields and fields["site"].value == "C61"
-    found = {
-        "grade": None if prostate else _grade(_present(by_kind[Kind.GRADE])),
-        "gleason": _gleason(_present(by_kind[Kind.GRADE])),
-        **{f"p{letter.lower()}": _category(_present(by_kind[Kind.STAGE]), letter) for letter in "TNM"},
-        "tumor_size_mm": _size(by_kind[Kind.SIZE]),
-        "margin": _margin(by_kind[Kind.MARGIN], tumor, vocabulary),
-        **{name: _invasion(by_kind[Kind.FEATURE], term, vocabulary) for name, term in _INVASIONS.items()},
+    grades, stages = _asserted(by_kind[Kind.GRADE], PRESENT), _asserted(by_kind[Kind.STAGE], PRESENT)
+    in_prostate = tumor is not None and facts.organ(tumor.place.site) == _PROSTATE
+    fields = {
+        **(dict(_identity(tumor, facts)) if tumor else {}),
+        **dict(_nodes(by_kind[Kind.NODES])),
+        **{f"p{letter.lower()}": _category(stages, letter) for letter in "TNM"},
+        **{name: _invasion(by_kind[Kind.FEATURE], term, facts) for name, term in _INVASIONS.items()},
         **{name: _receptor(by_kind[Kind.MARKER], marker) for name, marker in _RECEPTORS.items()},
+        "grade": None if in_prostate else _grade(grades),
+        "gleason": _gleason(grades),
+        "tumor_size_mm": tumor_size(facts, by_kind[Kind.SIZE], tumor, knowledge.tumor_size_model),
+        "margin": _margin(by_kind[Kind.MARGIN], by_kind[Kind.SIZE], tumor, facts),
     }
-    if nodes := total_nodes(by_kind[Kind.NODES]):
-        found["nodes_positive"] = None if nodes.positive is None else Field(nodes.positive, nodes.evidence)
-        found["nodes_examined"] = Field(nodes.examined, nodes.evidence) if nodes.examined else None
-    fields |= {name: value for name, value in found.items() if value}
-    return {name: fields[name] for name in FIELDS if name in fields}
+    return {name: field for name in FIELDS if (field := fields.get(name))}
 
 
-def _identity(tumor: Group, vocabulary: Vocabulary) -> Iterator[tuple[str, Field]]:
-    if code := vocabulary.concepts[tumor.concept].icdo:
+def _identity(tumor: Lesion, facts: Facts) -> Iterator[tuple[str, Field]]:
+    concepts, place = facts.vocabulary.concepts, tumor.place
+    if code := concepts[tumor.concept].icdo:
         yield "histology", Field(code[:4], tuple(tumor.mentions))
-    if tumor.place and tumor.place.site:
-        yield "site", Field((vocabulary.concepts[tumor.place.site].icdo or "")[:3], tumor.place.evidence)
-        if tumor.place.side:
-            yield "laterality", Field(tumor.place.side, tumor.place.evidence)
+    if place.site:
+        yield "site", Field((concepts[place.site].icdo or "")[:3], place.evidence)
+    if place.side:
+        yield "laterality", Field(place.side, place.evidence)
 
 
-def _present(numbered: Numbered) -> Numbered:
-    return [(number, finding) for number, finding in numbered if finding.assertion is Assertion.PRESENT]
+def _nodes(counts: Numbered) -> Iterator[tuple[str, Field]]:
+    total = total_nodes(counts)
+    if total and total.examined is not None:
+        yield "nodes_examined", Field(total.examined, total.evidence)
+    if total and total.positive is not None and total.examined != 0:
+        yield "nodes_positive", Field(total.positive, total.evidence)
 
 
-def _best(numbered: Numbered, rank: Callable[[Finding], object]) -> Numbered:
+def _asserted(numbered: Numbered, assertion: Assertion) -> Numbered:
+    return [pair for pair in numbered if pair[1].assertion is assertion]
+
+
+def _best(numbered: Numbered, rank: _Rank) -> Numbered:
     """Those that rank highest."""
     ranks = [rank(finding) for _, finding in numbered]
-    top = max(ranks, default=None)  # type: ignore[type-var]
+    top = max(ranks, default=None)
     return [pair for pair, own in zip(numbered, ranks, strict=True) if own == top]
 
 
-def _field(value: str | float, numbered: Numbered) -> Field:
-    return Field(value, tuple(number for number, _ in numbered))
+def _authority(finding: Finding) -> tuple[bool, bool]:
+    """The verdict counts before a description of the slides, and that before what was seen at the bench."""
+    return phase(finding) > EARLY, finding.section in VERDICTS
+
+
+def _field(value: str, numbered: Numbered) -> Field | None:
+    return Field(value, tuple(number for number, _ in numbered)) if numbered else None
 
 
 def _commonest(numbered: Numbered) -> Field | None:
     """The value that is stated most often, and of those the highest."""
     votes = Counter(str(finding.value) for _, finding in numbered)
-    value = max(votes, key=lambda value: (votes[value], value), default=None)
-    return _field(value, [pair for pair in numbered if pair[1].value == value]) if value else None
+    value = max(votes, key=lambda value: (votes[value], value), default="")
+    return _field(value, [pair for pair in numbered if pair[1].value == value])
 
 
 def _grade(grades: Numbered) -> Field | None:
+    """A number wins over low or high, and a system's overall grade over one of its components."""
+
+    def rank(finding: Finding) -> tuple[object, ...]:
+        numbered = str(finding.value)[0] == "G"
+        return phase(finding) > EARLY, numbered, finding.system != "nuclear", _authority(finding), bool(finding.system)
+
     named = [pair for pair in grades if str(pair[1].value)[0] == "G" or pair[1].value in ("low", "high")]
-    return _commonest(
-        _best(named, lambda f: (str(f.value)[0] == "G", phase(f) > 0, f.system != "nuclear", f.system is not None))
-    )
+    # In the gross description G1 and G2 are cassettes.
+    return _commonest(_best([pair for pair in named if pair[1].section is not Section.GROSS], rank))
 
 
 def _gleason(grades: Numbered) -> Field | None:
-    scores = _best([pair for pair in grades if "+" in str(pair[1].value)], lambda finding: phase(finding) > 0)
+    scores = _best([pair for pair in grades if "+" in str(pair[1].value)], _authority)
     if len({finding.specimen for _, finding in scores} - {None}) > 1:  # of several cores, the worst counts
         scores = _best(scores, lambda finding: (sum(map(int, str(finding.value).split("+"))), finding.value))
-    return (
-        _field(str(scores[0][1].value), [pair for pair in scores if pair[1].value == scores[0][1].value])
-        if scores
-        else None
-    )
+    first = str(scores[0][1].value) if scores else ""
+    return _field(first, [pair for pair in scores if pair[1].value == first])
 
 
 def _category(stages: Numbered, letter: str) -> Field | None:
-    own = [pair for pair in stages if str(pair[1].value)[0] == letter and not (letter != "M" and pair[1].system == "c")]
-    own = _best(own, phase)
+    """A clinical T or N is no pathologic one. "T2a" says the same as "T2", and more."""
+    own = [pair for pair in stages if str(pair[1].value)[0] == letter and (letter == "M" or pair[1].system != "c")]
+    own = _best(own, lambda finding: (phase(finding), finding.value != "Tis"))
     votes = Counter(str(finding.value)[:2] for _, finding in own)
-    if not votes:
-        return None
-    stem = max(votes, key=lambda stem: (votes[stem], stem))
-    return _commonest(_best([pair for pair in own if str(pair[1].value)[:2] == stem], lambda f: len(str(f.value))))
+    stem = max(votes, key=lambda stem: (votes[stem], stem), default=None)
+    agreeing = [pair for pair in own if str(pair[1].value)[:2] == stem]
+    return _commonest(_best(agreeing, lambda finding: (len(str(finding.value)),)))
 
 
-def _size(sizes: Numbered) -> Field | None:
-    own = _best([pair for pair in sizes if pair[1].measures == "tumor" and pair[1].value], lambda f: phase(f) > 0)
-    largest = _best(own, lambda finding: finding.value)
-    if not largest:
-        return None
-    millimeters = float(largest[0][1].value or 0)
-    return _field(int(millimeters) if millimeters.is_integer() else millimeters, largest)
-
-
-def _margin(margins: Numbered, tumor: Group | None, vocabulary: Vocabulary) -> Field | None:
-    """Only invasive tumor makes a margin positive. Where other disease reaches one, the field is negative."""
-
-    def invasive(finding: Finding) -> bool:
-        return (
-            finding.concept is None
-            or vocabulary.concepts[finding.concept].behavior == "malignant"
-            or finding.concept == "neoplasm"
-        )
-
-    in_situ = tumor is not None and tumor.behavior == "in situ"
-    if not in_situ and (involved := [pair for pair in _present(margins) if invasive(pair[1])]):
+def _margin(margins: Numbered, sizes: Numbered, tumor: Lesion | None, facts: Facts) -> Field | None:
+    """Only invasive tumor makes a margin positive."""
+    invasive = [pair for pair in margins if _is_invasive(pair[1], facts)]
+    if tumor and tumor.behavior == "in situ":
+        return None if _asserted(margins, PRESENT) else _field("negative", _asserted(margins, ABSENT))
+    involved = [pair for pair in _asserted(invasive, PRESENT) if pair[1].section not in (Section.GROSS, Section.SPECIMENS)]
+    all_clear = [pair for pair in _asserted(invasive, ABSENT) if not pair[1].qualifiers and pair[1].section in VERDICTS]
+    if all_clear:  # "Margins negative" in the verdict has weighed what the prose says of one of them
+        involved = [pair for pair in involved if pair[1].section in VERDICTS]
+    if involved:
         return _field("positive", involved)
-    if any(finding.assertion is Assertion.POSSIBLE and invasive(finding) for _, finding in margins):
+    if _asserted(invasive, POSSIBLE):
         return None
-    clear = [pair for pair in margins if pair[1].assertion is Assertion.ABSENT]
-    return _field("negative", clear) if clear else None
+    apart = [pair for pair in sizes if pair[1].measures == "margin" and pair[1].value]
+    return _field("negative", _asserted(margins, ABSENT) or apart)
 
 
-def _invasion(features: Numbered, term: str, vocabulary: Vocabulary) -> Field | None:
-    own = [pair for pair in features if vocabulary.is_a(pair[1].concept, term)]
-    if present := _present(own):
+def _is_invasive(margin: Finding, facts: Facts) -> bool:
+    """What lies at a margin is the tumor itself unless it is named as something less."""
+    return margin.concept in (None, "neoplasm") or facts.concept(margin).behavior == "malignant"
+
+
+def _invasion(features: Numbered, term: str, facts: Facts) -> Field | None:
+    own = [pair for pair in features if facts.vocabulary.is_a(pair[1].concept, term)]
+    own = [pair for pair in own if pair[1].assertion is PRESENT or pair[1].concept not in _NAMED_VEINS]
+    own = _best(own, _authority)
+    if present := _asserted(own, PRESENT):
         return _field("present", present)
-    absent = [pair for pair in own if pair[1].assertion is Assertion.ABSENT]
-    return _field("absent", absent) if absent and len(absent) == len(own) else None
+    return None if _asserted(own, POSSIBLE) else _field("absent", _asserted(own, ABSENT))
 
 
 def _receptor(markers: Numbered, marker: str) -> Field | None:
     """For HER2, an in situ result that is not itself equivocal wins over the immunostain."""
-    own = [
-        pair for pair in markers if pair[1].concept == marker and pair[1].test in (Test.EXPRESSION, Test.AMPLIFICATION)
-    ]
-    own = _best(own, lambda f: (f.test is Test.AMPLIFICATION and f.assertion is not Assertion.POSSIBLE, phase(f)))
-    if not own:
-        return None
+
+    def rank(finding: Finding) -> tuple[object, ...]:
+        return finding.test is Test.AMPLIFICATION and finding.assertion is not POSSIBLE, phase(finding)
+
+    tests = (Test.EXPRESSION, Test.AMPLIFICATION)
+    own = _best([pair for pair in markers if pair[1].concept == marker and pair[1].test in tests], rank)
     votes = Counter(finding.assertion for _, finding in own)
-    result = max(votes, key=lambda assertion: votes[assertion])
-    return _field(_RESULTS[result], [pair for pair in own if pair[1].assertion is result])
+    result = max(votes, key=lambda assertion: votes[assertion], default=None)
+    return _field(_RESULTS[result], _asserted(own, result)) if result else None

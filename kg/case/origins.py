@@ -1,153 +1,191 @@
-"""A tumor's primary site and side. For a metastasis that is where it comes from, never where it was found."""
+"""A tumor's primary site and side. For a metastasis that is where it comes from, never where it was found.
+
+The findings offer the organs. Where the plain clues name one, that is the site; else a small model weighs them.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from enum import StrEnum
 from typing import NamedTuple
 
+from kg.case.facts import VERDICTS, Facts, differ, is_vague, own_side
+from kg.case.groups import Group
+from kg.case.kinship import family
 from kg.knowledge.knowledge import Knowledge
-from kg.knowledge.vocabulary import Concept, Vocabulary
-from kg.model import Assertion, Finding, Kind, Origin, Section, Specimen
+from kg.model import Assertion, Finding, Kind, Origin, Section
 
-_SIDES = ("left", "right", "bilateral")
-_OF_AN_ORGAN = ("carcinoma", "glioma", "germ cell tumor", "mesothelioma")
-_NO_ORGAN = (
-    "C77",
-    "C49",
-    "C76",
-    "C47",
-    "C40",
-    "C41",
-    "C42",
-)  # nodes, soft tissue and bone: those tumors only invade them
-_SELDOM_PRIMARY = ("C48", "C57")
-_REGIONS = ("C06", "C14", "C26", "C39", "C68")  # "mouth" or "pharynx" gives way to any part of it
-_ONE_ORGAN = {"C55": "C54"}
+_OF_AN_ORGAN = ("carcinoma", "glioma", "germ cell tumor", "mesothelial neoplasm")
+_BODY_WALL = ("C49", "C76", "C47", "C40", "C41", "C42")  # soft tissue, regions and bone
+_ONLY_INVADED = ("C77", *_BODY_WALL)  # by the tumor of an organ
+_BOTH_SIDES = ("C56", "C57")  # tumor in both ovaries is bilateral
+_MOST = 200  # clues that are no one tumor's
 
 
 class Place(NamedTuple):
-    site: str | None
-    side: str | None
-    evidence: tuple[int, ...]
+    site: str | None = None
+    side: str | None = None
+    evidence: tuple[int, ...] = ()
+    stated: bool = False  # by the tumor's name or as its origin, and not only by where it was found
+
+
+class _Why(StrEnum):
+    NAME = "name"  # hepatocellular carcinoma
+    VAGUE_NAME = "vague name"  # lung cancer
+    ORIGIN = "origin"  # colonic primary; tumor site: cecum
+    PHRASE = "phrase"  # carcinoma in the cervix
+    PART = "part"
+    PROCEDURE = "procedure"
+    OTHER_PART = "other part"
+    OTHER_PROCEDURE = "other procedure"
+    HISTORY = "history"
+    MENTIONS = "mentions"
+
+
+_STATED = (_Why.NAME, _Why.VAGUE_NAME, _Why.ORIGIN)
+_PLAIN = (*_STATED, _Why.PHRASE, _Why.PART)
+_SIDE_WEIGHTS = {_Why.ORIGIN: 12, _Why.NAME: 6, _Why.VAGUE_NAME: 6, _Why.PHRASE: 6, _Why.PART: 8, _Why.PROCEDURE: 4}
 
 
 class _Clue(NamedTuple):
+    why: _Why
     site: str | None
     side: str | None
-    weight: float
     finding: int
 
 
-def find_place(
-    findings: Sequence[Finding], concept: str, mentions: list[int], labels: list[str | None], origin: Origin,
-    parts: dict[str | None, Specimen], knowledge: Knowledge,
-) -> Place:  # fmt: skip
-    vocabulary = knowledge.vocabulary
-    concepts = vocabulary.concepts
-    clues = list(_clues(findings, mentions, labels, origin, parts, vocabulary))
-    of_an_organ = any(vocabulary.is_a(concept, kind) for kind in _OF_AN_ORGAN)
-    usual = knowledge.narrower.organs(concept)
+class Sites:
+    """What a report says of places, for each of its tumors to draw on."""
 
-    def organ(site: str | None) -> str | None:
-        code = concepts[site].icdo if site else None
-        return code and _ONE_ORGAN.get(code[:3], code[:3])
+    def __init__(self, facts: Facts, groups: list[Group], knowledge: Knowledge) -> None:
+        self.facts, self.knowledge = facts, knowledge
+        self._holding = {label for group in groups for label in group.specimens if label}
+        distinct = {
+            (f.kind, f.concept, f.site, f.specimen, f.section, f.origin, f.qualifiers): number
+            for number, f in reversed(list(enumerate(facts.findings)))
+            if f.kind in (Kind.SITE, Kind.PROCEDURE) or self._is_known_tumor(f)
+        }
+        self._about_places = sorted(distinct.values())[:_MOST]
 
-    votes: dict[str, float] = defaultdict(float)
-    for clue in clues:
-        if (code := organ(clue.site)) and not (of_an_organ and code in _NO_ORGAN):
-            seldom = of_an_organ and code in _SELDOM_PRIMARY and clue.weight < 8
-            votes[code] += (
-                clue.weight * (0.2 if seldom else 1) * (2 if code in usual else 1) * (0.4 if code in _REGIONS else 1)
-            )
-    if (
-        vocabulary.is_a(concept, "melanoma")
-        and (limbs := sum(votes.pop(code, 0) for code in _NO_ORGAN[1:]))
-        and origin is not Origin.METASTATIC
-    ):
-        votes["C44"] += limbs
-        clues.append(_Clue("skin", next((clue.side for clue in clues if clue.side), None), limbs, mentions[0]))
-    if not votes:
-        return Place(None, None, ())
-    best = max(votes, key=lambda code: votes[code])
-    agreeing = [clue for clue in clues if organ(clue.site) == best]
-    site = max(agreeing, key=lambda clue: ((concepts[clue.site or ""].icdo or "")[:3] == best, clue.weight)).site
-    sides: Counter[str] = Counter()
-    for clue in clues:
-        if clue.side and (clue.site is None or organ(clue.site) == best):
-            sides[clue.side] += round(10 * clue.weight)
-    side = max(sides, key=lambda name: sides[name]) if sides else None
-    if best in ("C56", "C57") and sides["left"] and sides["right"]:
-        side = "bilateral"
-    paired = any(concepts[clue.site or ""].paired for clue in agreeing)
-    return Place(site, side if paired else None, tuple(dict.fromkeys(clue.finding for clue in agreeing)))
+    def _is_known_tumor(self, finding: Finding) -> bool:
+        if finding.section is not Section.HISTORY or finding.kind is not Kind.DIAGNOSIS or finding.status:
+            return False
+        return self.facts.is_neoplasm(finding) or finding.concept in ("mass", "lesion", "nodule")
+
+    def place(self, group: Group, name: str, origin: Origin) -> Place:
+        facts = self.facts
+        clues = [*self._own_clues(group, origin), *self._other_clues(group, origin)]
+        kind = family(facts.vocabulary.concepts[name])
+        if kind == "melanocytic neoplasm":  # "melanoma of the thigh" is of its skin
+            clues = [clue._replace(site="skin") if facts.organ(clue.site) in _BODY_WALL else clue for clue in clues]
+        by_organ: dict[str, list[_Clue]] = defaultdict(list)
+        for clue in clues:
+            if (organ := facts.organ(clue.site)) and not (kind in _OF_AN_ORGAN and organ in _ONLY_INVADED):
+                by_organ[organ].append(clue)
+        if not by_organ:
+            return Place()
+        organ = self._choose(by_organ, group, name)
+        agreeing = sorted(by_organ[organ], key=lambda clue: list(_Why).index(clue.why))
+        sided = agreeing + [clue for clue in clues if clue.site is None]
+        paired = any(facts.vocabulary.concepts[clue.site or ""].paired for clue in agreeing)
+        return Place(
+            self._narrowest(agreeing, organ),
+            (group.side or _side(sided, organ)) if paired else None,
+            tuple(sorted({clue.finding for clue in agreeing if clue.why in _PLAIN} or {agreeing[0].finding})),
+            agreeing[0].why in _STATED,
+        )
+
+    def _narrowest(self, clues: list[_Clue], organ: str) -> str | None:
+        concepts = self.facts.vocabulary.concepts
+        sites = [concepts[clue.site or ""] for clue in clues]
+        return next((site for site in sites if (site.icdo or "")[:3] == organ), sites[0]).label
+
+    def _own_clues(self, group: Group, origin: Origin) -> Iterator[_Clue]:
+        facts = self.facts
+        for number in group.mentions:
+            finding = facts.findings[number]
+            concept, spread = facts.concept(finding), facts.has_spread(finding) or origin is Origin.METASTATIC
+            side = None if spread else own_side(finding)
+            # "Metastatic carcinoma of the liver" only says where it was found.
+            if concept.site and not (spread and facts.organ(concept.site) == facts.organ(facts.part_site(finding))):
+                yield _Clue(_Why.VAGUE_NAME if is_vague(concept) else _Why.NAME, concept.site, side, number)
+            if finding.origin is Origin.PRIMARY and finding.site:
+                yield _Clue(_Why.ORIGIN, finding.site, side, number)
+            elif not spread and (finding.site or side):
+                yield _Clue(_Why.PHRASE, finding.site, side, number)
+            if family(concept) == "glioma":
+                yield _Clue(_Why.MENTIONS, "brain", None, number)
+
+    def _other_clues(self, group: Group, origin: Origin) -> Iterator[_Clue]:
+        facts = self.facts
+        own = (facts.findings[number] for number in group.mentions)
+        parts = {finding.specimen for finding in own if not facts.has_spread(finding)} or set(group.specimens)
+        for number in self._about_places:
+            finding = facts.findings[number]
+            is_anothers = finding.specimen in self._holding and finding.specimen not in group.specimens
+            if (is_anothers and None not in group.specimens) or differ(facts.side(finding), group.side):
+                continue
+            why = _why(finding, finding.specimen is not None and finding.specimen in parts)
+            site = finding.concept if finding.kind is Kind.SITE else facts.concept(finding).site or finding.site
+            if why is _Why.ORIGIN:
+                yield _Clue(why, site, own_side(finding), number)
+            elif origin is not Origin.METASTATIC and (site or why is _Why.HISTORY):
+                yield _Clue(why, site, own_side(finding) if finding.kind is Kind.SITE else facts.side(finding), number)
+
+    def _choose(self, by_organ: dict[str, list[_Clue]], group: Group, name: str) -> str:
+        for kinds in (_Why.ORIGIN, _Why.NAME), _PLAIN:
+            plain = [organ for organ, clues in by_organ.items() if any(self._is_plain(clue, kinds) for clue in clues)]
+            if len(plain) == 1 and (kinds is not _PLAIN or self._can_arise(name, plain[0])):
+                return plain[0]
+        first = group.mentions[0] if group.mentions else 0
+        features = {organ: list(self._features(organ, clues, name, first)) for organ, clues in by_organ.items()}
+        return self.knowledge.site_model(features)
+
+    def _is_plain(self, clue: _Clue, kinds: tuple[_Why, ...]) -> bool:
+        return clue.why in kinds and (clue.why is _Why.ORIGIN or self.facts.findings[clue.finding].section in VERDICTS)
+
+    def _can_arise(self, name: str, organ: str) -> bool:
+        """Whether the vocabulary knows this tumor in that organ, or in none in particular."""
+        usual = self.knowledge.narrower.organs(name)
+        return not usual or organ in usual
+
+    def _features(self, organ: str, clues: list[_Clue], name: str, first: int) -> Iterator[str]:
+        findings, concept = self.facts.findings, self.facts.vocabulary.concepts[name]
+        yield f"{organ} for {family(concept)}"
+        yield f"{organ} for {(concept.icdo or '')[:3]}"
+        if usual := self.knowledge.narrower.organs(name):
+            yield "usual" if organ in usual else "unusual"
+        for why, count in Counter(clue.why for clue in clues).items():
+            yield why
+            yield from (f"{why} {times} times" for times in (2, 4) if count >= times)
+        yield from sorted({f"{clue.why} in {findings[clue.finding].section}" for clue in clues})
+        if any(clue.finding == first for clue in clues):
+            yield "first diagnosis"
+        mentions = max((float(findings[clue.finding].value or 0) for clue in clues if clue.why is _Why.MENTIONS), default=0)
+        yield from (f"named {times} times" for times in (2, 4, 8, 16, 32) if mentions >= times)
 
 
-def _clues(
-    findings: Sequence[Finding], mentions: list[int], labels: list[str | None], origin: Origin,
-    parts: dict[str | None, Specimen], vocabulary: Vocabulary,
-) -> Iterator[_Clue]:  # fmt: skip
-    """What speaks for a site, and how strongly."""
-    concepts = vocabulary.concepts
-    spread = origin is Origin.METASTATIC
-    primary_parts: dict[str | None, float] = {} if mentions else dict.fromkeys(labels, 3.0)
-    implied: set[str | None] = set()
-    for number in mentions:
-        finding = findings[number]
-        site = concepts[finding.concept or ""].site
-        if site not in implied:
-            implied.add(site)
-            yield _Clue(site, None, 4 if is_vague(concepts[finding.concept or ""]) else 8, number)
-        if vocabulary.is_a(finding.concept, "glioma"):
-            yield _Clue("brain", None, 1, number)
-        if finding.site not in implied or _side(finding):
-            implied.add(finding.site)
-            yield _Clue(finding.site, _side(finding), 8 if finding.origin is Origin.PRIMARY else 3, number)
-        if not spread and finding.origin is not Origin.METASTATIC:
-            primary_parts[finding.specimen] = min(4.0, primary_parts.get(finding.specimen, 1) + 1)
-    seen: set[tuple[object, ...]] = set()
-    for number, finding in enumerate(findings):
-        if finding.kind is Kind.SITE and finding.assertion is Assertion.UNSTATED and not spread:
-            yield _Clue(finding.concept, _side(finding), min(3.0, 0.25 * float(finding.value or 0)), number)
-        elif (
-            finding.kind is Kind.DIAGNOSIS
-            and finding.section is Section.HISTORY
-            and finding.status is None
-            and finding.concept
-            and not spread
-        ):
-            if concepts[finding.concept].behavior == "malignant" or finding.concept in ("mass", "neoplasm"):
-                yield _Clue(concepts[finding.concept].site or finding.site, _side(finding), 1, number)
-        if finding.kind not in (Kind.SITE, Kind.PROCEDURE) or finding.assertion not in (
-            Assertion.PRESENT,
-            Assertion.HISTORY,
-        ):
-            continue
-        site = finding.concept if finding.kind is Kind.SITE else concepts[finding.concept or ""].site
-        side = _side(finding) or (parts[finding.specimen].side if finding.specimen and finding.origin is None else None)
-        if (key := (site, side, finding.specimen, finding.origin, finding.kind, finding.section)) in seen or (
-            site is None and finding.kind is Kind.PROCEDURE
-        ):
-            continue
-        seen.add(key)
-        own = finding.specimen is None or finding.specimen in labels or labels == [None]
-        if finding.origin is Origin.PRIMARY and own:
-            yield _Clue(site, side, 5, number)
-        elif not spread and finding.specimen is not None and finding.specimen in primary_parts:
-            yield _Clue(
-                site,
-                side,
-                primary_parts[finding.specimen]
-                * (1 if finding.kind is Kind.SITE else 0.6)
-                / (1 if finding.section in (Section.DIAGNOSIS, None) else 3),
-                number,
-            )
-        elif not spread and own:
-            yield _Clue(site, side, 0.6 if finding.kind is Kind.PROCEDURE else 0.3, number)
+def _why(finding: Finding, in_own_part: bool) -> _Why:
+    if finding.kind is Kind.DIAGNOSIS:
+        return _Why.HISTORY
+    if finding.kind is Kind.PROCEDURE:
+        return _Why.PROCEDURE if in_own_part else _Why.OTHER_PROCEDURE
+    if finding.assertion is Assertion.UNSTATED:
+        return _Why.MENTIONS
+    if finding.origin is Origin.PRIMARY and finding.section is not Section.HISTORY:
+        return _Why.ORIGIN
+    return _Why.PART if in_own_part else _Why.OTHER_PART
 
 
-def is_vague(concept: Concept) -> bool:
-    """ "Prostate cancer" and "lung carcinoma" name any cancer of their organ."""
-    return (concept.icdo or "8000")[:4] in ("8000", "8010")
-
-
-def _side(finding: Finding) -> str | None:
-    return next((name for name in finding.qualifiers if name in _SIDES), None)
+def _side(clues: list[_Clue], organ: str) -> str | None:
+    """The side that the weightiest kind of clue gives."""
+    votes: Counter[str] = Counter()
+    for why, side in dict.fromkeys((clue.why, clue.side) for clue in clues):
+        if side:
+            votes[side] += _SIDE_WEIGHTS.get(why, 1)
+    with_tumor = {clue.side for clue in clues if clue.why in _PLAIN}
+    if organ in _BOTH_SIDES and {"left", "right"} <= with_tumor:
+        return "bilateral"
+    if votes["left"] == votes["right"] > votes["bilateral"]:
+        named = Counter(clue.side for clue in clues if clue.why in _PLAIN)
+        return max(("left", "right"), key=lambda side: named[side]) if named["left"] != named["right"] else None
+    return max(votes, key=lambda side: votes[side], default=None)

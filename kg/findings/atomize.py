@@ -1,6 +1,7 @@
 """From sentences to triples, and from triples to atomic findings."""
 
 from kg.findings.frames import setting_of
+from kg.findings.context import read_context, read_type
 from kg.findings.grades import read_grades
 from kg.findings.invasion import read_invasion_clauses, read_tumor_in_channels
 from kg.findings.margins import read_listed_margins, read_margins
@@ -37,6 +38,7 @@ _PLACES = T.pattern("[SITE SIDE NODE PROCEDURE PIECE]")
 _NEW_KEY = T.pattern("[^COLON]* [OBSERVATION MARKER MARGIN NODE STAGE GRADE SIZE PROCEDURE] [^COLON]* COLON")
 _COUNTS_NODES = T.pattern(
     "TOTAL [EXAMINED RESULT] | [TNM ORIGIN] [^OPEN]{0,6} OPEN NUMBER SLASH NUMBER CLOSE | COUNT MODIFIER* FEATURE"
+    "| [FEATURE PROCEDURE] [^VERB]{0,8} NUMBER [SLASH OF] NUMBER"
 )
 _RESULT_REACH = 12
 _TOPIC_REACH = 60  # items
@@ -63,6 +65,8 @@ def atomize(
         if sentence.fresh and sentence.section is Section.SYNOPTIC:
             reading.stances = {}
             read_type(reading)
+        if sentence.fresh and sentence.section is Section.SYNOPTIC:
+            read_type(reading)
         if not _WORTH_READING.search(tags, first, stop) or _is_boilerplate(reading):
             continue
         reading.clauses, reading.stances, reading.said = [], {}, []
@@ -71,7 +75,10 @@ def atomize(
             triples += [clause.triple(passage) for clause in reading.clauses]
             setting = setting_of(passage, before, first, stop)
             reading.stances, reading.said = find_stances(passage, reading.clauses, relations, setting)
+        before = len(reading.findings)
         _read_sentence(reading)
+        if len(reading.findings) > before:
+            read_context(reading, before)
     read_organs(reading)
     findings = sorted(reading.findings, key=lambda finding: finding.start)
     return Extraction(tuple(triples), tuple(findings), specimens)

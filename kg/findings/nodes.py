@@ -1,51 +1,77 @@
 """Lymph node counts: how many are positive, of how many."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from kg.findings.node_status import NodeStatus, node_status
 from kg.findings.reading import Reading
-from kg.findings.scope import ABSENT, PRESENT
+from kg.findings.scope import UNSTATED, Stance
 from kg.knowledge import tags as T
-from kg.model import UNCOUNTED, Finding, Kind, Section
+from kg.model import INCLUDED, TOTAL, UNCOUNTED, Finding, Kind, Section
+from kg.text import tokens as G
 
-_N = "(?:COUNT COUNT? (?:OPEN NUMBER CLOSE)? | NUMBER)"
+_N = "(?:COUNT (?:[DASH SYMBOL BULLET]? COUNT)? (?:OPEN NUMBER CLOSE)? | NUMBER (?:OPEN COUNT CLOSE)?)"
+_KINDS = "[MODIFIER RESULT SLASH AND EXAMINED HEDGE TOTAL ROMAN DASH]"  # what may stand between a number and its nodes
 _FRACTION = T.pattern(f"""
-    (?<![SLASH NUMBER]) (?P<part> {_N} | LETTER | ROMAN | RESULT(?=OF) | NO(?=THE? AMOUNT) )
-    (?: SLASH | [MODIFIER NODE RESULT]{{0,3}} OPEN? (?:OF|(?<=NO)) (?:THE? TOTAL OF? | THE)? | (?<=COUNT) IN )
-    (?P<whole> {_N} | ROMAN ) (?![SLASH UNIT PERCENT TIMES])
+    (?<![SLASH NUMBER]) (?P<part> {_N} | [LETTER ROMAN TIMES] | RESULT(?=OF) | NO(?=THE? AMOUNT) )
+    (?: (?P<slash> SLASH ) | [MODIFIER NODE RESULT FEATURE]{{0,3}} OPEN? (?:OF|(?<=NO)) (?:THE? TOTAL OF? | THE)?
+      | (?<=COUNT) IN | (?<=COLON NUMBER) (?P<ratio> COLON ) )
+    (?P<whole> {_N} | [ROMAN TIMES] ) (?![SLASH UNIT PERCENT TIMES])
 """)
 _COUNT = T.pattern(f"""
-    (?P<before> {_N} ) CLOSE? [MODIFIER RESULT SLASH AND EXAMINED HEDGE TOTAL ROMAN]{{0,6}}? (?:NODE|FEATURE(?P<spread>))
+    (?P<before> {_N} ) CLOSE? {_KINDS}{{0,6}}? (?:PLAIN [NUMBER ROMAN])? (?: NODE | (?P<spread> FEATURE ) )
   | NODE [COMMA OPEN TIMES COLON DASH]+ (?P<after> AMOUNT ) (?=[CLOSE COMMA RESULT COLON]|$)
+  | OPEN (?P<listed> NUMBER [^OPEN CLOSE UNIT OF SLASH]{{1,30}} ) CLOSE (?={_KINDS}{{0,6}} (?:NODE|OPEN NUMBER))
+  | OPEN (?P<named> NUMBER ) CLOSE (?=[COMMA AND] {_KINDS}{{1,6}} OPEN NUMBER CLOSE {_KINDS}{{0,6}} NODE)
 """)
-_OF_THEM = T.pattern(f"[COMMA AND OPEN WITH]+ (?:OF WHICH)? ({_N}) (?:OF [WHICH THEY THE])? [VERB RESULT WITH]")
-_TALLY = T.pattern(
-    "(?P<key> [^COLON NUMBER COUNT]* ) [COLON EQUALS DASH]* (?P<number> AMOUNT ) (?![UNIT SLASH PERCENT TIMES OF])"
-)
-_HOLDS = T.pattern("[TUMOR FEATURE CELL INVASION ORIGIN]")
-_CANCER = ("malignant neoplasm", "metastasis", "neoplastic cell")
-_STATUSES = ("isPositive", "isNegative", "isInvolved", "isFree")
-_MOST = 150
+_OF_THEM = T.pattern(f"[COMMA AND OPEN WITH SEMICOLON]+ (?:OF WHICH)? ({_N}) (?:OF [WHICH THEY THE])? [VERB RESULT WITH]")
+_TALLY = T.pattern("""
+    (?P<key> (?: [^COLON AMOUNT OPEN] | OPEN [^CLOSE]{1,12} CLOSE )++ ) (?P<colon> COLON [DASH EQUALS]* )?
+    (?P<number> AMOUNT | (?<=COLON) [LETTER RESULT] (?=$|OPEN) )? (?![UNIT SLASH PERCENT TIMES OF])
+""")
+_COUNTED = T.pattern(f"{_KINDS}{{0,4}} NODE (?![^COLON]* COLON)")
+_NONE_FOUND = T.pattern("NO MODIFIER* NODE PIECE? BE? [RESULT EXAMINED] | NODE [^VERB RESULT NO]{0,8} RESULT EXAMINED")
+_RANGE = T.pattern("NUMBER [DASH TO] NUMBER | COMPARE EQUALS? AMOUNT | AMOUNT COMPARE")
+_NUMBERED = T.pattern("[AMOUNT ROMAN]")
+_SUMMING = T.pattern("[TOTAL TNM]")
+_OTHER_SCALES = T.GRADE + T.SCORE + T.MARKER + T.SYSTEM + T.COMPONENT
+_LABELS = ("level", "station", "no", "part", "#", "zone", "chain", "group", "specimen", "block")
+_INVOLVED = {"isPositive", "isInvolved", "metastatic", "metastasis", "lymph node metastasis"}
+_SUBCOUNTS = {"micrometastasis", "macrometastasis", "isolated tumor cells", "isNegative", "isFree"}
+_MOST = 150  # nodes in one count
 _NEAR = 120  # characters within which two statements are one count
+_LONGEST_SPAN = 60  # characters
 
 
-class _Status(NamedTuple):
-    positive: bool
-    at: int  # the item that says so
+class _Count(NamedTuple):
+    first: int
+    stop: int
+    positive: int | None
+    examined: int | None
+    kind: str | None = None  # UNCOUNTED, TOTAL or INCLUDED
 
 
 def read_nodes(reading: Reading) -> None:
-    tags, sentence = reading.tags, reading.sentence
-    status = _status(reading, sentence.first, sentence.stop)
-    if (
-        T.NUMBER in tags[sentence.first : sentence.stop]
-        or T.COUNT in tags[sentence.first : sentence.stop]
-        or T.ROMAN in tags[sentence.first : sentence.stop]
-    ):
-        if _fractions(reading, status) or _tallies(reading) or (status and _counts(reading, status)):
-            return
-    if status and sentence.section is not Section.GROSS:
-        _uncounted(reading, status)
+    sentence = reading.sentence
+    if _is_about_other_deposits(reading):
+        return
+    status = node_status(reading, sentence.first, sentence.stop)
+    counts: list[_Count] = []
+    if _NUMBERED.search(reading.tags, sentence.first, sentence.stop):
+        counts = _fractions(reading, status) or list(_tallies(reading)) or list(_counts(reading, status))
+    if not counts and sentence.section is not Section.GROSS:
+        counts = list(_tallies(reading)) or list(_none_found(reading)) or list(_uncounted(reading, status))
+    if status and not status.positive and any(count.kind != UNCOUNTED for count in counts):
+        reading.claimed.add(status.at)
+    for count in counts:
+        _record(reading, count)
+
+
+def _is_about_other_deposits(reading: Reading) -> bool:
+    """ "Non-lymph node tumor deposits"."""
+    at = reading.tags.find(T.NODE, reading.sentence.first, reading.sentence.stop)
+    return at > 0 and reading.entries[at - 1].words == ("non",)
 
 
 def _named(reading: Reading) -> int | None:
@@ -54,253 +80,280 @@ def _named(reading: Reading) -> int | None:
     return at if at >= 0 else reading.topic[1] if reading.topic and reading.topic[0] == T.NODE else None
 
 
-def _status(reading: Reading, first: int, stop: int) -> _Status | None:
-    """Whether a stretch says that nodes hold tumor."""
-    tags, entries, vocabulary = reading.tags, reading.entries, reading.knowledge.vocabulary
-    first = max(first, reading.sentence.named)
-    for found in _HOLDS.finditer(tags, first, stop):
-        at = found.start()
-        value, stance = entries[at].value, reading.stance(at)
-        cancer = any(vocabulary.is_a(value, kind) for kind in _CANCER) and not vocabulary.is_a(value, "lymphoma")
-        if not (cancer or value == "neoplasm" or (tags[at] == T.INVASION and tags[at - 1] == T.NODE)):
-            continue
-        if stance.assertion is ABSENT:
-            return _Status(False, at)
-        if stance.assertion is PRESENT and (cancer or stance.relation or tags[at + 1 : at + 2] == T.IN):
-            return _Status(True, at)
-    for clause, says in zip(reading.clauses, reading.said, strict=True):
-        if says and says.relation and says.relation.name in _STATUSES and says.assertion in (PRESENT, ABSENT):
-            about = tags[clause.subject : clause.object_stop]
-            of_nodes = T.NODE in about or clause.subject_stop <= first or tags[clause.subject] == T.THEY
-            of_other = (
-                T.MARKER in about
-                or T.MARGIN in about
-                or clause.governs
-                and (T.FEATURE in about or T.DIAGNOSIS in about)
-            )
-            if of_nodes and not of_other and first <= clause.relation_stop <= stop:
-                return _Status(says.assertion is PRESENT, clause.relation_stop - 1)
-    for at in range(first, stop):
-        if (
-            entries[at].words[0] in ("benign", "reactive")
-            and T.NODE in tags[at : at + 5] + tags[max(first, at - 2) : at]
-        ):
-            return _Status(False, at)
-    return None
-
-
 def _number(reading: Reading, at: int) -> int | None:
     entry = reading.entries[at]
-    if entry.tag == T.COUNT and reading.tags[at + 1 : at + 2] == T.COUNT:
-        return int(entry.value) + int(reading.entries[at + 1].value)
-    if entry.tag in T.AMOUNT + T.ROMAN:
-        return (
-            int(entry.value) if len(entry.value) < 4 and entry.value.isdecimal() and int(entry.value) <= _MOST else None
-        )
-    return {"o": 0, "none": 0, "no": 0, "l": 1}.get(entry.words[0])
+    if entry.tag == T.COUNT and int(entry.value) >= 20:
+        ones = reading.tags.find(T.COUNT, at + 1, at + 3)
+        joined = ones > 0 and reading.tags[ones - 1] in T.COUNT + T.DASH + T.SYMBOL + T.BULLET
+        return int(entry.value) + (int(reading.entries[ones].value) if joined else 0)
+    if entry.tag not in T.AMOUNT + T.ROMAN:
+        return {"o": 0, "none": 0, "no": 0, "l": 1, "x": 10}.get(entry.words[0])
+    is_whole = len(entry.value) < 4 and entry.value.isdecimal()
+    return int(entry.value) if is_whole and int(entry.value) <= _MOST else None
 
 
 def _is_label(reading: Reading, at: int) -> bool:
     """The number of a level, a station or a part."""
+    if reading.tags[at] == T.COUNT or at == reading.sentence.first:
+        return False
     before = reading.entries[at - 1]
-    return (
-        reading.tags[at] == T.NUMBER
-        and at > reading.sentence.first
-        and (before.words[0] in ("level", "station", "no", "part", "#") or before.tag in T.CODE + T.LETTER)
-    )
+    return before.words[-1] in _LABELS or before.tag in T.CODE + T.LETTER
 
 
-def _fractions(reading: Reading, status: _Status | None) -> bool:
+def _fractions(reading: Reading, status: NodeStatus | None) -> list[_Count]:
+    """ "3/12", "three of twelve"."""
     tags, sentence = reading.tags, reading.sentence
-    named = T.NODE in tags[sentence.first : sentence.stop]
-    last: tuple[int, int, int] | None = None
+    counts: list[_Count] = []
+    in_words = False  # the last count has no slash, so that digits may repeat it
     for found in _FRACTION.finditer(tags, sentence.first, sentence.stop):
         first, stop = found.span()
         part, whole = _number(reading, first), _number(reading, found.start("whole"))
-        if part is None or not whole or part > whole or _counts_something_else(reading, first, stop):
+        if part is None or whole is None or part > whole or not _counts_nodes(reading, found, status):
             continue
-        if not (named or status or tags[first - 1] in T.OPEN + T.COLON + T.RESULT + T.PLAIN or first == sentence.first):
+        last = counts[-1] if counts else None
+        bracketed = tags[first - 1] == T.OPEN
+        if last and in_words and bracketed and (part == last.positive or whole == last.examined):
+            in_words = False
+            if whole != last.examined and tags[stop : stop + 1] == T.CLOSE:
+                counts[-1] = last._replace(examined=whole)  # words are misread more often than digits
             continue
-        if (
-            last
-            and last[1] == whole
-            and tags[first - 1] == T.OPEN
-            and part in (last[0], whole)
-            and T.SLASH not in tags[last[2] : first]
-        ):
-            continue  # the digits that repeat the words
+        if last and (part, whole) == last[2:4] and T.NODE not in tags[stop : sentence.stop] and not bracketed:
+            continue
         if status and not status.positive and part == whole and not last:
             part = 0  # "12/12 nodes are negative"
-        last = part, whole, first
-        _add(reading, first, stop, part, whole, status)
-    return last is not None
+        counts.append(_Count(first, stop, part, whole, _kind(reading, first, last)))
+        in_words = not found["slash"]
+    return counts
 
 
-def _counts_something_else(reading: Reading, first: int, stop: int) -> bool:
-    tags = reading.tags
-    following = reading.entries[stop] if stop < reading.sentence.stop else None
+def _counts_nodes(reading: Reading, found: re.Match[str], status: NodeStatus | None) -> bool:
+    tags, entries, sentence = reading.tags, reading.entries, reading.sentence
+    first, stop = found.span()
+    following = entries[stop] if stop < sentence.stop else None
     if following and (following.words[0] in ("hpf", "high") or following.tag in T.BLOCK + T.PIECE):
+        return False
+    if any(tag in _OTHER_SCALES for tag in tags[max(sentence.first, first - 2) : first]):
+        return False
+    if entries[first - 1].words[-1].endswith("page") or (found["ratio"] and T.TOTAL not in tags[sentence.first : first]):
+        return False
+    if _is_label(reading, first) and entries[first - 1].words != ("no",):
+        return bool(found["slash"]) and tags[first - 1] != T.PLAIN
+    if not _is_about_nodes(reading):
+        return False
+    if status or T.NODE in tags[sentence.first : sentence.stop] or first == sentence.first:
         return True
-    return tags[first - 1] in T.GRADE + T.SCORE + T.MARKER + T.SYSTEM + T.COMPONENT or (
-        _is_label(reading, first) and tags[first + 1] != T.SLASH
+    return tags[first - 1] in T.OPEN + T.COLON + T.RESULT + T.PLAIN or (bool(found["slash"]) and T.SITE in tags[sentence.first : first])
+
+
+def _is_about_nodes(reading: Reading) -> bool:
+    """The sentence names them, their metastases, their dissection or their stage, or stands under them."""
+    if _named(reading) is not None or reading.in_nodes():
+        return True
+    return any(
+        entry.tag in T.TNM + T.ORIGIN + T.TOTAL or "node" in entry.words or entry.value == "metastasis"
+        for entry in reading.entries[reading.sentence.first : reading.sentence.stop]
     )
 
 
-def _tallies(reading: Reading) -> bool:
+def _kind(reading: Reading, first: int, last: _Count | None) -> str | None:
+    """Whether a count sums up others, or is a share of the one before it."""
+    tags = reading.tags
+    if last:
+        between = reading.entries[last.stop : first]
+        in_brackets = tags.count(T.OPEN, last.stop, first) > tags.count(T.CLOSE, last.stop + 1, first)
+        alone = tags[first - 1] == T.OPEN and tags[first + 3 : first + 4] == T.CLOSE
+        if (in_brackets and not alone) or any(entry.words == ("including",) for entry in between):
+            return INCLUDED
+        if last.kind == INCLUDED and T.CLOSE not in tags[last.stop : first]:
+            return INCLUDED
+    floor = last.stop if last else reading.sentence.named
+    return TOTAL if _SUMMING.search(tags, floor, first + 2) else None
+
+
+def _tallies(reading: Reading) -> Iterator[_Count]:
     """ "Number examined: 12" and "Number involved: 2" are one count, in either order."""
-    tags, sentence, counted = reading.tags, reading.sentence, False
-    for found in _TALLY.finditer(tags, sentence.first, sentence.stop):
+    tags, sentence = reading.tags, reading.sentence
+    for found in _TALLY.finditer(tags, sentence.named, sentence.stop):
         first, at = found.start(), found.start("number")
-        number = _number(reading, at)
-        if number is None or first == at or tags[at - 1] not in T.COLON + T.EQUALS + T.DASH + T.EXAMINED + T.RESULT:
+        number = _number(reading, at) if at > 0 else None
+        if number is None or T.SIZE in found["key"] or _COUNTED.match(tags, at + 1, sentence.stop):
             continue
-        if (
-            T.SIZE in found["key"]
-            or _COUNT.match(tags, at, sentence.stop)
-            and tags[at + 1] != T.NODE
-            or tags[at + 1 : min(at + 2, sentence.stop)] == T.NODE
-            and T.COLON not in tags[at : sentence.stop]
-        ):
+        if not found["colon"] and tags[at - 1] not in T.EQUALS + T.DASH + T.EXAMINED + T.RESULT + T.BE:
             continue
-        key = [entry for entry in reading.entries[first:at]]
-        values = {entry.value for entry in key}
-        positive = (
-            bool(values & {"isPositive", "isInvolved", "metastatic", "metastasis", "lymph node metastasis"})
-            or T.DIAGNOSIS in found["key"]
-        )
-        if values & {"micrometastasis", "macrometastasis"} or T.CELL in found["key"] or "isNegative" in values:
-            continue
-        if (
-            positive
-            or T.EXAMINED in found["key"]
-            or T.TOTAL in found["key"]
-            or values & {"isPresent", "isPending"}
-            or ("number", "of") in (e.words for e in key)
-        ):
-            counted = True
+        if (positive := _tallied(reading, first, at)) is not None:
             reading.claimed.update(range(first, at))
-            _add(reading, max(first, at - 5), at + 1, number if positive else None, None if positive else number, None)
-    return counted
+            if not positive and (number == 0 or tags[first : first + 2] == T.NOT + T.RESULT):
+                yield _Count(first, at + 1, 0, number, TOTAL)  # "Not involved Number examined: 17"
+                continue
+            yield _Count(max(first, at - 5), at + 1, number if positive else None, None if positive else number, TOTAL)
 
 
-def _counts(reading: Reading, status: _Status) -> bool:
+def _tallied(reading: Reading, first: int, stop: int) -> bool | None:
+    """Whether a key counts the positive nodes or all of them. None where it counts neither."""
+    key, tags = reading.entries[first:stop], reading.tags[first:stop]
+    numbered = [at for at, entry in enumerate(key) if entry.tag == T.TOTAL or entry.words == ("number", "of")]
+    if numbered and T.NODE in tags[: numbered[-1]] + T.NODE * (T.RESULT in tags[: numbered[-1]]):
+        key, tags = key[numbered[-1] :], tags[numbered[-1] :]  # "Not involved Number examined"
+    values = {entry.value for entry in key}
+    if values & _SUBCOUNTS or T.CELL in tags or T.BLOCK in tags:
+        return None
+    if values & _INVOLVED or T.DIAGNOSIS in tags:
+        return True
+    return False if numbered or T.EXAMINED in tags or values & {"isPresent", "isPending"} else None
+
+
+def _counts(reading: Reading, status: NodeStatus | None) -> Iterator[_Count]:
     """ "Four lymph nodes, negative for tumor", "Thirty nodes were found, two of which contain carcinoma"."""
     tags, sentence = reading.tags, reading.sentence
-    counts = [found for found in _COUNT.finditer(tags, sentence.named, sentence.stop) if _is_count(reading, found)]
-    for found in counts:
-        number = _number(reading, max(found.start("before"), found.start("after")))
+    numbers = [
+        (found, number)
+        for found in _COUNT.finditer(tags, sentence.first, sentence.stop)
+        if (number := _counted(reading, found)) is not None
+    ]
+    if len(numbers) > 1 and numbers[0][0].start() < sentence.named:
+        del numbers[0]  # the part's name gives the same number
+    if status is None:
+        if len(numbers) == 1 and sentence.section is not Section.GROSS:
+            reading.waiting_count = numbers[0][1], sentence.stop
+        return
+    if any(found["listed"] or found["named"] for found, _ in numbers) and not status.positive:
+        yield _Count(numbers[0][0].start(), numbers[-1][0].end(), 0, sum(number for _, number in numbers))
+        return
+    last = None
+    for found, number in numbers:
         own = status
-        if len(counts) > 1:
+        if len(numbers) > 1:
             clause = reading.clauses[reading.clause_at(found.start())]
-            own = _status(reading, min(clause.subject, clause.relation), clause.object_stop) or status
-        some = _OF_THEM.search(tags, found.end(), sentence.stop) if own.positive else None
-        part = _number(reading, some.start(1)) if some else None
-        if part is not None and number is not None and part <= number:
-            _add(reading, *found.span(), part, number, own)
-        else:
-            every = not own.positive or number == 1 or tags[found.start() - 1] == T.THE
-            _add(reading, *found.span(), number if own.positive else 0, number if every else None, own)
-    return bool(counts)
+            own = node_status(reading, min(clause.subject, clause.relation), clause.object_stop) or status
+        last = _Count(*found.span(), *_share(reading, found, number, own), _kind(reading, found.start(), last))
+        yield last
 
 
-def _is_count(reading: Reading, found: re.Match[str]) -> bool:
-    at = max(found.start("before"), found.start("after"))
-    if found["spread"] is not None and reading.entries[found.end() - 1].value != "lymph node metastasis":
-        return False
-    return _number(reading, at) is not None and not _is_label(reading, at)
+def _counted(reading: Reading, found: re.Match[str]) -> int | None:
+    """The number of nodes that a phrase gives."""
+    tags, entries = reading.tags, reading.entries
+    if found["listed"]:
+        items = range(*found.span("listed"))
+        return sum(_number(reading, at) or 0 for at in items if tags[at] == T.NUMBER and not _is_label(reading, at))
+    at = max(found.start("before"), found.start("after"), found.start("named"))
+    if found["spread"] and entries[found.end() - 1].value != "lymph node metastasis":
+        return None
+    in_range = tags[at - 1] == T.COMPARE or (tags[at - 1] == T.NUMBER and reading.passage.gaps[at] == G.HYPHEN)
+    if in_range or _RANGE.search(tags, max(reading.sentence.first, at - 2), at + 2) or _is_label(reading, at):
+        return None  # the definition of a stage: "metastasis in 4-6 nodes"
+    return _number(reading, at)
 
 
-def _uncounted(reading: Reading, status: _Status) -> None:
+def _share(reading: Reading, found: re.Match[str], number: int, status: NodeStatus) -> tuple[int, int | None]:
+    """How many of so many nodes are positive, and whether they are all that were examined."""
+    if not status.positive:
+        return 0, number
+    some = _OF_THEM.search(reading.tags, found.end(), reading.sentence.stop)
+    part = _number(reading, some.start(1)) if some else None
+    if part is not None and part <= number:
+        return part, number
+    all_of_them = reading.tags[found.start() - 1] == T.THE or found["after"] or found.start() < status.at and not found["spread"]
+    return number, number if number == 1 or (all_of_them and reading.in_nodes()) else None
+
+
+def _none_found(reading: Reading) -> Iterator[_Count]:
+    """ "No lymph nodes identified", "Lymph nodes: none sampled"."""
+    found = _NONE_FOUND.search(reading.tags, reading.sentence.named, reading.sentence.stop)
+    if not found:
+        return
+    values = {entry.value for entry in reading.entries[found.start() : found.end()]}
+    denied = found[0][0] == T.NO or "isAbsent" in values
+    if denied and values.isdisjoint(_INVOLVED) and T.QUALIFIER not in found[0]:
+        yield _Count(*found.span(), 0, 0)
+
+
+def _uncounted(reading: Reading, status: NodeStatus | None) -> Iterator[_Count]:
     """A status without a number, where the sentence or the part that it opens names the nodes."""
+    sentence, named = reading.sentence, _named(reading)
+    if status is None:
+        return
+    number, said = reading.waiting_count
+    if said >= sentence.first - 2 and not (status.positive and number > 1):
+        yield _Count(said - 1, status.at + 1, number if status.positive else 0, number)
+    elif named is not None and _is_said_of(reading, named, status):
+        single = _is_single(reading, named)
+        near = named >= sentence.first and abs(status.at - named) < 8
+        first, last = sorted((status.at, named if near else status.at))
+        if single or not status.positive:
+            yield _Count(first, last + 1, int(status.positive), 1 if single else None, UNCOUNTED)
+
+
+def _is_said_of(reading: Reading, named: int, status: NodeStatus) -> bool:
     tags, sentence = reading.tags, reading.sentence
-    named = _named(reading)
-    if (
-        named is None
-        or T.SIZE in tags[sentence.first : sentence.stop]
-        or T.MARGIN in tags[min(named, status.at) : max(named, status.at)]
-    ):
-        return
-    if named < sentence.first and (sentence.first - named > 12 or T.SITE in tags[sentence.first : sentence.stop]):
-        return
-    single = (
-        not reading.passage.quote(named, named + 1).lower().endswith("s") and "node" in reading.entries[named].words
-    )
-    if status.positive and not single:
-        return
-    near = named >= sentence.first and abs(status.at - named) < 8
-    first, stop = (min(status.at, named), max(status.at, named) + 1) if near else (status.at, status.at + 1)
-    _add(reading, first, stop, int(status.positive), 1 if single else None, status, vague=True)
+    if T.SIZE in tags[sentence.first : sentence.stop] or T.MARGIN in tags[min(named, status.at) : max(named, status.at)]:
+        return False
+    return named >= sentence.first or (sentence.first - named <= 12 and T.SITE not in tags[sentence.first : sentence.stop])
 
 
-def _add(
-    reading: Reading,
-    first: int,
-    stop: int,
-    positive: int | None,
-    examined: int | None,
-    status: _Status | None,
-    vague: bool = False,
-) -> None:
-    """Record a count. One that completes or repeats the count just before it becomes one with it."""
-    start, named = reading.passage.starts[first], _named(reading)
-    if status and not status.positive and not vague and reading.tags[status.at] in T.OBSERVATION:
-        reading.claimed.add(status.at)
+def _is_single(reading: Reading, named: int) -> bool:
+    """ "Lymph node", but not "lymph node status" or "fragments of lymph node"."""
+    plural = reading.passage.quote(named, named + 1).lower().endswith("s")
+    modifies = reading.tags[named + 1 : named + 2] in (T.INVASION, T.PIECE) or reading.entries[named + 1 :][:1] and reading.entries[named + 1].words == ("status",)
+    in_pieces = any(entry.words == ("fragment",) for entry in reading.entries[reading.sentence.first : reading.sentence.stop])
+    return "node" in reading.entries[named].words and not (plural or modifies or in_pieces)
+
+
+def _record(reading: Reading, count: _Count) -> None:
+    """A count that completes or repeats the one just before it becomes one with it."""
+    start, end = reading.passage.span(count.first, count.stop)
     last = reading.last_count
-    if (
-        last
-        and (earlier := reading.findings[last[0]]).specimen == reading.sentence.specimen
-        and start - earlier.end < _NEAR
-        and not reading.sentence.fresh
-    ):
-        if vague and last[2] >= reading.sentence.first - 12:
+    if last and _is_near(reading, earlier := reading.findings[last[0]], start):
+        if count.kind == UNCOUNTED and last[1] >= reading.sentence.first - 12:
             return
-        if (
-            earlier.value == _written(positive, examined)
-            and last[2] > reading.sentence.first
-            and reading.tags[first - 1] == T.OPEN
-        ):
+        if merged := _merged(reading, earlier, count):
+            kinds = (TOTAL,) if TOTAL in (count.kind, *earlier.qualifiers) else ()
+            start = earlier.start if end - earlier.start < _LONGEST_SPAN else start
+            reading.findings[last[0]] = earlier._replace(value=merged, qualifiers=kinds, start=start, end=end)
+            reading.last_count = last[0], count.stop
             return
-        if merged := _merged(earlier, last[1], positive, examined, status is None):
-            near = reading.passage.ends[stop - 1] - earlier.start < 60
-            reading.findings[last[0]] = earlier._replace(
-                value=merged, qualifiers=(), start=earlier.start if near else start, end=reading.passage.ends[stop - 1]
-            )
-            reading.last_count = last[0], False, stop
-            return
-    reading.last_count = len(reading.findings), vague, stop
-    site = reading.entries[named].value if named is not None else None
+    named = _named(reading)
+    stance = Stance(UNSTATED) if count.examined == 0 else reading.frame(count.first)  # no node, no status
+    reading.last_count = len(reading.findings), count.stop
     reading.add(
-        Kind.NODES,
-        first,
-        stop,
-        reading.frame(first),
-        value=_written(positive, examined),
-        site=site,
-        qualifiers=(UNCOUNTED,) if vague else (),
-    )
+        Kind.NODES, count.first, count.stop, stance, value=_written(count.positive, count.examined),
+        site=reading.entries[named].value if named is not None else None, qualifiers=(count.kind,) if count.kind else (),
+    )  # fmt: skip
 
 
-def _merged(earlier: Finding, vague: bool, positive: int | None, examined: int | None, tally: bool) -> str | None:
-    old_positive, old_examined = (None if number == "?" else int(number) for number in str(earlier.value).split("/"))
-    if vague and (positive is None or bool(positive) == bool(old_positive)):
+def _is_near(reading: Reading, earlier: Finding, start: int) -> bool:
+    sentence = reading.sentence
+    same_sentence = earlier.start >= reading.passage.starts[sentence.first]
+    return earlier.specimen == sentence.specimen and start - earlier.end < _NEAR and (same_sentence or not sentence.fresh)
+
+
+def _merged(reading: Reading, earlier: Finding, count: _Count) -> str | None:
+    old_positive, old_examined = counted(earlier)
+    positive, examined = count.positive, count.examined
+    if UNCOUNTED in earlier.qualifiers and (positive is None or bool(positive) == bool(old_positive)):
         return _written(0 if positive is None and not old_positive else positive, examined)
-    if (
-        old_positive is None
-        and examined is None
-        and positive is not None
-        and old_examined is not None
-        and positive <= old_examined
-    ):
-        return _written(positive, old_examined)
-    if (
-        old_examined is None
-        and old_positive is not None
-        and examined is not None
-        and old_positive <= examined
-        and (positive == old_positive or (tally and positive is None))
-    ):
-        return _written(old_positive, examined)
-    return None
+    if count.kind == INCLUDED or not _agree(old_positive, positive) or not _agree(old_examined, examined):
+        return None
+    if None not in (old_positive, old_examined, positive, examined) and not _repeats(reading, earlier, count):
+        return None
+    positive = old_positive if positive is None else positive
+    examined = old_examined if examined is None else examined
+    return None if positive and examined is not None and positive > examined else _written(positive, examined)
+
+
+def _agree(one: int | None, other: int | None) -> bool:
+    return one is None or other is None or one == other
+
+
+def _repeats(reading: Reading, earlier: Finding, count: _Count) -> bool:
+    """The digits in "Four lymph nodes. No tumor (0/4)"."""
+    in_words = "/" not in reading.passage.text[earlier.start : earlier.end]
+    return in_words and reading.tags[count.first - 1] == T.OPEN
+
+
+def counted(finding: Finding) -> tuple[int | None, int | None]:
+    """How many nodes a finding gives as positive, and as examined."""
+    positive, examined = (None if number == "?" else int(number) for number in str(finding.value).split("/"))
+    return positive, examined
 
 
 def _written(positive: int | None, examined: int | None) -> str:

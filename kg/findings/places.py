@@ -10,78 +10,107 @@ from kg.text.specimens import main_site, side_in
 
 _SOURCE = T.pattern("""
     (?P<before> SIDE? SITE+ ) ORIGIN (?![MODIFIER]* OBSERVATION)
-  | ORIGIN [IN FROM OF]+ THE? (?P<after> SIDE? SITE+ )
-  | ORIGIN [MODIFIER CELL]* TUMOR [COMMA AFFIRM ORIGIN]* FROM THE? [ORIGIN HISTORY PLAIN]* (?P<source> SIDE? SITE+ )
+  | ORIGIN (?: BE ADVERB* [IN]? | [IN FROM OF]+ ) THE? (?P<after> SIDE? SITE+ )
+  | (?: ORIGIN [MODIFIER CELL]* TUMOR [COMMA AFFIRM ORIGIN FEATURE]* | FEATURE ) FROM THE? [ORIGIN HISTORY PLAIN]*
+    (?P<source> SIDE? SITE+ )
 """)
-_SIDE_KEY = T.pattern("[^COLON]{1,4} COLON? SIDE")
-_SIDED = T.pattern(
-    "SIDE [QUALIFIER EDGE]? (SITE) | (SITE) COMMA SIDE | (?:PIECE COLON | ^ | TUMOR [OF IN] THE?) (SITE)"
-)
+_DOUBTED = T.pattern("(?: [NO NOT] [^COMMA SEMICOLON BUT]* | [PURPOSE IF HEDGE VERSUS] .* ) $")
+_SITE_KEY = T.pattern("[LESION ORIGIN QUALIFIER PIECE]* (?:PLAIN|CARRIER [ORIGIN]? LESION?) [^COLON]{0,4}? (?:COLON|DASH|(?=[SIDE SITE]))")
+_SIDE_KEY = T.pattern("[^COLON]{1,4} COLON? DASH? SIDE")
+_SIDED = T.pattern("""
+    SIDE [QUALIFIER EDGE]? (SITE) | (SITE) [COMMA OPEN] SIDE | (?:PIECE COLON | ^ | TUMOR [OF IN] THE?) (SITE)
+""")
 _NORMAL = T.pattern("QUALIFIER [QUALIFIER SITE WORD]{0,3} [SITE PIECE] (?![OBSERVATION])")
 _SITE = T.pattern("SITE")
-_MOST_ORGANS = 3
-_SITE_KEY = T.pattern("[LESION ORIGIN QUALIFIER]* (?:PLAIN|CARRIER LESION) [^COLON]{0,4} COLON")
+_MOST_ORGANS = 4
 
 
 def read_places(reading: Reading) -> None:
-    tags, passage, sentence = reading.tags, reading.passage, reading.sentence
+    tags, sentence = reading.tags, reading.sentence
+    if sentence.named > sentence.first:
+        _read_part(reading)
+    elif not _read_key(reading) and sentence.specimen is None:
+        _read_unheaded(reading)
+    normal = _NORMAL.search(tags, sentence.named, sentence.stop) if sentence.section is Section.DIAGNOSIS else None
+    if normal and reading.entries[normal.start()].value == "background":
+        reading.add(Kind.TISSUE, *normal.span(), PLAIN)
+    if T.ORIGIN in tags[sentence.first : sentence.stop] or T.FROM in tags[sentence.first : sentence.stop]:
+        _read_sources(reading)
+
+
+def _read_part(reading: Reading) -> None:
+    """Each organ that a part's name lists, and its procedure."""
+    tags, (first, _, _, _, stop, _) = reading.tags, reading.sentence
+    main = main_site(reading.passage, first, stop, reading.knowledge.vocabulary)
+    if main:
+        _add(reading, first, stop, main, None)
+    if T.AND in tags[first:stop] and not reading.in_nodes():
+        organs = {_organ(reading, main)}
+        for found in _SITE.finditer(tags, first, stop):
+            site = reading.entries[found.start()].value
+            if _organ(reading, site) not in organs | {None}:
+                organs.add(_organ(reading, site))
+                _add(reading, max(first, found.start() - 1), found.end(), site, None)
+    if (at := tags.find(T.PROCEDURE, first, stop)) >= 0:
+        reading.add(Kind.PROCEDURE, at, at + 1, PLAIN, reading.entries[at].value)
+
+
+def _organ(reading: Reading, site: str | None) -> str | None:
+    code = reading.concepts[site].icdo if site else None
+    return code and code[:3]
+
+
+def _read_key(reading: Reading) -> bool:
+    """ "Tumor site: cecum", "Laterality: left"."""
+    tags, entries, sentence = reading.tags, reading.entries, reading.sentence
     first, stop = sentence.first, sentence.stop
-    vocabulary = reading.knowledge.vocabulary
-    if sentence.named > first:
-        if site := main_site(passage, first, sentence.named, vocabulary):
-            _add(reading, first, sentence.named, site, None)
-        if (at := tags.find(T.PROCEDURE, first, sentence.named)) >= 0:
-            reading.add(Kind.PROCEDURE, at, at + 1, PLAIN, reading.entries[at].value)
-    elif (key := _SITE_KEY.match(tags, first, stop)) and any(
-        e.words[0] in ("site", "location") for e in reading.entries[first : key.end()]
-    ):
-        if site := main_site(passage, key.end(), stop, vocabulary):
-            of_tumor = T.LESION in key[0] or T.ORIGIN in key[0]
-            _add(
-                reading,
-                key.end(),
-                stop,
-                site,
-                Origin.PRIMARY
-                if of_tumor and passage.first_value(T.ORIGIN, first, key.end()) != "metastatic"
-                else None,
-            )
-        elif (at := tags.find(T.SIDE, key.end(), stop)) >= 0 and T.LESION in key[0]:
-            reading.add(Kind.SITE, at, at + 1, PLAIN, qualifiers=(reading.entries[at].value,), origin=Origin.PRIMARY)
-    elif T.SIDE in tags[first:stop] and (side := _SIDE_KEY.match(tags, first, stop)):
-        if any(entry.words[0] in ("laterality", "side") for entry in reading.entries[first : side.end()]):
-            at = side.end() - 1
-            reading.add(Kind.SITE, at, at + 1, PLAIN, qualifiers=(reading.entries[at].value,), origin=Origin.PRIMARY)
-    if sentence.named == first and sentence.specimen is None and sentence.section is not Section.GROSS:
-        _unheaded(reading)
-    if sentence.section is Section.DIAGNOSIS and (normal := _NORMAL.search(tags, sentence.named, stop)):
-        if reading.entries[normal.start()].value == "background":
-            reading.add(Kind.TISSUE, *normal.span(), PLAIN)
-    if T.ORIGIN in tags[first:stop]:
-        for found in _SOURCE.finditer(tags, first, stop):
-            named = found.span(found.lastgroup or 0)
-            origin = passage.first_value(T.ORIGIN, *found.span())
-            if (origin == "primary" or found["source"]) and not {T.NO, T.NOT, T.PURPOSE, T.IF} & set(
-                tags[first : found.start()]
-            ):
-                _add(reading, *named, reading.entries[named[1] - 1].value, Origin.PRIMARY)
+    key = _SITE_KEY.match(tags, first, stop)
+    if key and any(entry.words[0] in ("site", "location") for entry in entries[first : key.end()]):
+        of_tumor = T.LESION in key[0] or T.ORIGIN in key[0]
+        primary = of_tumor and reading.passage.first_value(T.ORIGIN, first, key.end()) != "metastatic"
+        if site := main_site(reading.passage, key.end(), stop, reading.knowledge.vocabulary):
+            _add(reading, key.end(), stop, site, Origin.PRIMARY if primary else None)
+        elif primary and (at := tags.find(T.SIDE, key.end(), stop)) >= 0:
+            _add_side(reading, at)
+        return True
+    side = _SIDE_KEY.match(tags, first, stop)
+    if side and any(entry.words[0] in ("laterality", "side") for entry in entries[first : side.end()]):
+        _add_side(reading, side.end() - 1)
+        return True
+    return False
 
 
-def _unheaded(reading: Reading) -> None:
+def _read_unheaded(reading: Reading) -> None:
     """Outside any part, a procedure or an organ with its side still says where the case is from."""
     tags, sentence = reading.tags, reading.sentence
-    if (at := tags.find(T.PROCEDURE, sentence.first, sentence.stop)) >= 0 and T.HISTORY not in tags[
-        sentence.first : at
-    ]:
-        side = reading.passage.first_value(T.SIDE, sentence.first, sentence.stop)
-        site = reading.concepts[reading.entries[at].value].site
-        reading.add(
-            Kind.PROCEDURE, at, at + 1, PLAIN, reading.entries[at].value, qualifiers=(side,) if side else (), site=site
-        )
+    at = tags.find(T.PROCEDURE, sentence.first, sentence.stop)
+    if at >= 0 and T.HISTORY not in tags[sentence.first : at]:
+        procedure, side = reading.entries[at].value, side_in(reading.passage, sentence.first, sentence.stop)
+        site = reading.concepts[procedure].site
+        reading.add(Kind.PROCEDURE, at, at + 1, PLAIN, procedure, qualifiers=(side,) if side else (), site=site)
     if found := _SIDED.search(tags, sentence.first, sentence.stop):
         site = reading.entries[found.start(found.lastindex or 0)].value
-        if reading.concepts[site].icdo and not (reading.findings and reading.findings[-1].concept == site):
+        if _organ(reading, site):
             _add(reading, *found.span(), site, None)
+
+
+def _read_sources(reading: Reading) -> None:
+    """ "Colonic primary", "metastasis from the breast"."""
+    tags, sentence = reading.tags, reading.sentence
+    for found in _SOURCE.finditer(tags, sentence.first, sentence.stop):
+        first, stop = found.span(found.lastgroup or 0)
+        values = {entry.value for entry in reading.entries[found.start() : found.end()]}
+        says_origin = not values.isdisjoint(("metastatic", "metastasis")) if found["source"] else "primary" in values
+        one_of_two = tags[first - 1] in T.OR + T.VERSUS + T.SLASH
+        if says_origin and not one_of_two and not _is_doubted(reading, found.start()):
+            _add(reading, first, stop, reading.entries[stop - 1].value, Origin.PRIMARY)
+
+
+def _is_doubted(reading: Reading, at: int) -> bool:
+    """Denied, or only suspected: "not of lung origin", "suggests a lung primary"."""
+    first = reading.sentence.first
+    suspected = any(entry.value in ("suggests", "excludes") for entry in reading.entries[max(first, at - 4) : at])
+    return suspected or _DOUBTED.search(reading.tags, first, at) is not None
 
 
 def _add(reading: Reading, first: int, stop: int, site: str, origin: Origin | None) -> None:
@@ -90,30 +119,27 @@ def _add(reading: Reading, first: int, stop: int, site: str, origin: Origin | No
     reading.add(Kind.SITE, at, at + 1, PLAIN, site, qualifiers=(side,) if side else (), origin=origin)
 
 
+def _add_side(reading: Reading, at: int) -> None:
+    reading.add(Kind.SITE, at, at + 1, PLAIN, qualifiers=(reading.entries[at].value,), origin=Origin.PRIMARY)
+
+
 def read_organs(reading: Reading) -> None:
     """The organs that the text names most. They assert nothing, but tell where a case without parts is from."""
     mentions: dict[str, list[int]] = defaultdict(list)
     for found in _SITE.finditer(reading.tags):
         if code := reading.concepts[reading.entries[found.start()].value].icdo:
             mentions[code[:3]].append(found.start())
+    anchor = reading.knowledge.anchor(Kind.SITE, None, None, None)
     for items in sorted(mentions.values(), key=len, reverse=True)[:_MOST_ORGANS]:
         at = items[0]
-        sides = Counter(side_in(reading.passage, max(0, item - 1), item + 1) for item in items)
-        side = tuple(
-            name for name in ("left", "right") if sides[name] > 2 * (sides["left"] + sides["right"] - sides[name])
-        )
-        start, end = reading.passage.span(at, at + 1)
-        anchor = reading.knowledge.anchor(Kind.SITE, None, None, None)
-        reading.findings.append(
-            Finding(
-                Kind.SITE,
-                Assertion.UNSTATED,
-                start,
-                end,
-                reading.entries[at].value,
-                value=len(items),
-                anchor=anchor,
-                status=Status.PENDING,
-                qualifiers=side,
-            )
-        )
+        finding = Finding(Kind.SITE, Assertion.UNSTATED, *reading.passage.span(at, at + 1), reading.entries[at].value)
+        sides = _usual_side(reading, items)
+        reading.findings.append(finding._replace(value=len(items), anchor=anchor, status=Status.PENDING, qualifiers=sides))
+
+
+def _usual_side(reading: Reading, items: list[int]) -> tuple[str, ...]:
+    if not reading.concepts[reading.entries[items[0]].value].paired:
+        return ()
+    sides = Counter(side_in(reading.passage, max(0, item - 2), item + 1) for item in items)
+    left, right = sides["left"], sides["right"]
+    return ("left",) if left > 2 * right else ("right",) if right > 2 * left else ()

@@ -36,7 +36,8 @@ class Reading:
         # What the lines above have opened and left for those below: a tag (NODE, MARGIN, MARKER, …) and its item
         self.topic: tuple[str, int] | None = None
         self.last_size = "", -100  # what it measured, and the item after it
-        self.last_count: tuple[int, bool, int] | None = None  # its index, whether it has no number, the item after it
+        self.last_count: tuple[int, int] | None = None  # its index, and the item after it
+        self.waiting_count = 0, -100  # so many nodes whose status may follow, and the item after their sentence
         self.bare_line: tuple[int, int] | None = None  # the finding that was a whole sentence, and the item after it
         self.last_marker: tuple[int, Stance] | None = None  # the last of a list that a result governs
         self.first_pattern: tuple[int, str] | None = None  # a primary Gleason pattern that waits for its secondary

@@ -4,7 +4,7 @@ from itertools import islice
 
 from kg.findings.reading import Reading
 from kg.knowledge import tags as T
-from kg.model import Kind
+from kg.model import BOUND, Kind
 from kg.text import tokens as G
 
 _SIZE = T.pattern("""
@@ -39,8 +39,18 @@ def read_sizes(reading: Reading) -> None:
             _features(reading, first, stop, largest), reading.passage.span(first, stop)
         )
         if measures != NO_FACT:
-            reading.add(Kind.SIZE, first, stop, reading.frame(first), value=round(largest, 4), measures=measures)
+            bound = (BOUND,) if measures == "tumor" and _is_bound(reading, first, stop) else ()
+            value = round(largest, 4)
+            reading.add(Kind.SIZE, first, stop, reading.frame(first), value=value, measures=measures, qualifiers=bound)
             reading.last_size = measures, stop
+
+
+def _is_bound(reading: Reading, first: int, stop: int) -> bool:
+    """ "5 cm or less" and "aggregate size 5 cm", but not "at least 5 cm"."""
+    near = reading.entries[max(reading.sentence.first, first - 2) : min(reading.sentence.stop, stop + 1)]
+    if any(entry.tag == T.COMPARE and entry.words != ("at", "least") for entry in near):
+        return True
+    return not reading.words(max(reading.sentence.first, first - 9), first).isdisjoint(("aggregate", "sum", "combined"))
 
 
 def _features(reading: Reading, first: int, stop: int, millimeters: float) -> list[str]:

@@ -1,4 +1,4 @@
-"""T, N and M categories and stage groups."""
+"""T, N and M categories and stage groups. Their letters run together, so they are read from the characters."""
 
 import re
 
@@ -7,94 +7,107 @@ from kg.knowledge import tags as T
 from kg.model import Kind, Section
 
 _CATEGORY = re.compile(
-    r"""(?:(?<![A-Za-z])(?P<prefix>[ycr]{0,2}[pP]|[ycr]{1,2})\ ?|(?<=\d)(?P<inner>[pc]))?(?:\(m\))?
-    (?P<letter>[TNM]|(?<=p)[tnm](?=\d))(?:\)\ ?:\ ?|\.?\ ?)
-    (?P<number>[0-4](?!\d|\.\d)|[OoQlIi](?=[a-cTNM]?(?:mi)?\b|[pcTNM])|is\b|(?<=T)a\b|[Xx])
+    r"""(?:(?<![a-z])(?P<prefix>[ycr]{0,2}p|(?<![A-Z])[ycr]{0,2}P|(?<![A-Z])[ycr]{1,2})\ ?|(?<=\d)(?P<inner>[pc]))?(?:\(m\)|(?<=p)S(?=N))?
+    (?P<letter>[TNM]|(?<=p)[tnm](?=\d))(?:\)\ ?:\ ?|(?P<keyed>\ (?i:stage|category)\ ?:\ ?)|\.?\ ?)
+    (?P<number>[0-4](?!\d|\.\d)|[OoQlIi](?=[a-cNM]?(?:mi)?\b|[pc]|[NM][0-3OXx])|is\b|(?<=T)a\b|[Xx])
     (?:\ ?(?P<detail>mic?\b|[a-dA-D][12]?(?=\b|[pcTNM])))?""",
     re.VERBOSE,
 )
 _GROUP = re.compile(
-    r"(?i:stage|staging|figo)(?i:[\s.:=,\[(-]|group(?:ing)?|figo|ajcc|pathologic(?:al)?|is|at\ least|\))*"
-    r"(?P<code>(?P<number>IV|[Il1]{1,3}|[0234])(?:\ ?(?P<detail>[A-Ca-c][12]?))?)(?![\w]|\.\d|/\d|\)\s*[A-Z]|\.\s+[A-Z][a-z]+\s)",
+    r"""(?<!\b[TNM]\ )(?i:stage|staging|figo)(?i:[\s.:=,\[(-]|group(?:ing)?|figo|ajcc|pathologic(?:al)?|is|at\ least|\))*
+    (?P<code>(?P<number>IV|[Il1]{1,3}|[0234])(?:\ ?(?P<detail>[A-Ca-c][12]?))?)
+    (?![\w]|\.\d|/\d|\)\s*[A-Z]|\.\s+[A-Z][a-z]+\s)""",
     re.VERBOSE,
 )
 _KEYED = re.compile(r"\b(?:[Pp]athologic(?:al)?|[Cc]linical) ([TNM])\W+[pc]?\1")  # a table's "Pathological T: T2"
 _BRACKETED = T.pattern("[DIAGNOSIS SITE] OPEN (TNM) CLOSE")
+_DEFINED = T.pattern("(?:^|COLON) SYMBOL? (TNM) [COLON COMMA] LESION")  # "T1a: Tumor 4 cm or less"
+_ALONE = re.compile(r"N[0O]|T[1-4][a-c]?")  # what is no cassette and no vertebra in those places
+_WORD_FOLLOWS = re.compile(r"\.?\s+(?![pc]?M\W?(?:[01xXOo]\b|not))[A-Za-z\d]")
 _OF_DISEASE = re.compile(r"(?i)fibrosis|hepatitis|cirrhosis|kidney disease|ulcer")  # these have stages of their own
+_IN_ORDER = ("TN", "TNM", "TM", "NM", "TNMTNM")
 _DIGITS = str.maketrans("OoQlIi", "000111")
 _NUMERALS = {"1": "I", "2": "II", "3": "III", "4": "IV"}
+_IMPOSSIBLE = ("M2", "M3", "M4", "N4", "Nis", "Mis")
 
 
 def read_stages(reading: Reading) -> None:
     passage, sentence = reading.passage, reading.sentence
-    first, stop = sentence.first, sentence.stop
-    text, start, end = passage.text, passage.starts[first], passage.ends[stop - 1]
-    tags = reading.tags[first:stop]
-    about_stage = T.STAGE in tags or (reading.topic is not None and reading.topic[0] == T.STAGE)
-    about_stage = about_stage or _KEYED.search(text, max(0, start - 20), start + 3) is not None
-    if (bracketed := _BRACKETED.search(tags)) and sentence.section is not Section.GROSS:
-        about_stage = about_stage or passage.quote(first + bracketed.start(1), first + bracketed.end(1)) in (
-            "N0",
-            "T1",
-            "T2",
-            "T3",
-            "T4",
-        )
-    found = [
-        category
-        for category in _CATEGORY.finditer(text, start, end)
-        if not text[category.start() - 1 : category.start()].isalpha()
-        or _CATEGORY.search(text[max(start, category.start() - 5) : category.start()])
-    ]
-    letters = {
-        category["letter"].upper()
-        for category in found
-        if category["number"][0].isdigit() or category["number"] in "Xx"
-    }
-    sure = any(category["prefix"] for category in found) or (len(letters) > 1 and not _is_block_list(reading, found))
-    prefix = None
-    for category in found if sure or about_stage else ():
-        number, letter = category["number"], category["letter"].upper()
-        prefix = (category["prefix"] or category["inner"] or "").lower() or prefix
-        if number in "Xx" or (letter == "M" and number in "234") or (letter == "N" and number == "4"):
-            continue
-        if not number.isdigit() and not category["prefix"] and (_is_word(text, category, end) or len(found) < 2):
-            continue
-        value = letter + (number if number in ("is", "a") else number.translate(_DIGITS))
-        value += (category["detail"] or "").lower().replace("mic", "mi")
-        span = category.end() - len(category[0].lstrip()), category.end()
-        reading.add(Kind.STAGE, first, stop, reading.frame(first), value=value, system=prefix, within=span)
+    start, end = passage.span(sentence.first, sentence.stop)
+    tags = reading.tags[sentence.first : sentence.stop]
+    found = _categories(passage.text, start, end)
+    sure = bool(found) and _speak_for_themselves(reading, found)
+    if sure or (found and _is_about_stage(reading, tags, start)):
+        _add_categories(reading, found, end)
     if T.STAGE in tags or T.SYSTEM in tags:
         _read_groups(reading, start, end)
-    if T.STAGE in tags or (found and sure):
-        reading.topic = T.STAGE, first
+    if T.STAGE in tags or sure:
+        reading.topic = T.STAGE, sentence.first
 
 
-def _is_block_list(reading: Reading, found: list[re.Match[str]]) -> bool:
-    """Cassettes are numbered M1, N1, T1, T2 too, but not in the order of TNM."""
-    order = "".join(category["letter"].upper() for category in found)
-    return reading.sentence.section is Section.GROSS or order not in ("TN", "TNM", "TM", "NM", "TNMTNM")
+def _categories(text: str, start: int, end: int) -> list[re.Match[str]]:
+    """Each begins a word, has a prefix, or is glued to the one before it."""
+    found: list[re.Match[str]] = []
+    for category in _CATEGORY.finditer(text, start, end):
+        glued = bool(found) and category.start() - found[-1].end() < 2
+        if glued or category["prefix"] or not text[category.start() - 1 : category.start()].isalpha():
+            found.append(category)
+    return found
 
 
-def _is_word(text: str, category: re.Match[str], end: int) -> bool:
-    """ "No" before a word is no N0."""
-    return (
-        re.match(r"\.?\s+(?![pc]?M ?[01xXOo])[A-Za-z\d]", text[category.end() : min(end, category.end() + 6)])
-        is not None
-    )
+def _speak_for_themselves(reading: Reading, found: list[re.Match[str]]) -> bool:
+    """Cassettes are numbered M1, N1, T1, T2 too, but without a prefix and not in the order of TNM."""
+    if any(category["prefix"] or category["keyed"] for category in found):
+        return True
+    order = "".join(category["letter"] for category in found)
+    legible = sum(category["number"] in "01234Xx" for category in found)
+    glued = len(found) > 1 and found[0].end() == found[1].start()
+    return reading.sentence.section is not Section.GROSS and order in _IN_ORDER and legible + glued > 1
+
+
+def _is_about_stage(reading: Reading, tags: str, start: int) -> bool:
+    if T.STAGE in tags or (reading.topic is not None and reading.topic[0] == T.STAGE):
+        return True
+    if _KEYED.search(reading.passage.text, max(0, start - 20), start + 3):
+        return True
+    placed = _BRACKETED.search(tags) or _DEFINED.search(tags)
+    if not placed or reading.sentence.section is Section.GROSS:
+        return False
+    at = reading.sentence.first + placed.start(1)
+    return _ALONE.fullmatch(reading.passage.quote(at, at + 1)) is not None
+
+
+def _add_categories(reading: Reading, found: list[re.Match[str]], end: int) -> None:
+    first, stop = reading.sentence.first, reading.sentence.stop
+    prefix = None  # "ypT2 N0": one prefix holds for the categories after it
+    for last, category in zip([None, *found], found, strict=False):
+        prefix = (category["prefix"] or category["inner"] or "").lower() or prefix
+        number = category["number"]
+        value = category["letter"].upper() + (number if number in ("is", "a") else number.translate(_DIGITS))
+        if number in "Xx" or value in _IMPOSSIBLE or _is_word(reading.passage.text, category, last, len(found), end):
+            continue
+        value += (category["detail"] or "").lower().replace("mic", "mi")
+        reading.add(Kind.STAGE, first, stop, reading.frame(first), value=value, system=prefix, within=category.span())
+
+
+def _is_word(text: str, category: re.Match[str], last: re.Match[str] | None, found: int, end: int) -> bool:
+    """ "No" is N0 beside other categories, but not before a word."""
+    if category["number"].isdigit() or category["prefix"]:
+        return False
+    if last and not text[last.end() : category.start()].strip("/"):
+        return False
+    if found < 2 and not text.startswith("(", category.start() - 1) and text[category.end() : end].strip():
+        return True
+    return _WORD_FOLLOWS.match(text, category.end(), min(end, category.end() + 8)) is not None
 
 
 def _read_groups(reading: Reading, start: int, end: int) -> None:
-    sentence = reading.sentence
-    system = reading.passage.first_value(T.SYSTEM, sentence.first, sentence.stop)
-    for group in _GROUP.finditer(reading.passage.text, start, end):
-        if "stag" not in group[0].lower() and not group["detail"]:
-            continue  # "FIGO 2" is a grade
-        if _OF_DISEASE.search(reading.passage.text, start, end):
+    text, first, stop = reading.passage.text, reading.sentence.first, reading.sentence.stop
+    system = reading.passage.first_value(T.SYSTEM, first, stop)
+    for group in _GROUP.finditer(text, start, end):
+        is_grade = "stag" not in group[0].lower() and not group["detail"]  # "FIGO 2"
+        if is_grade or _OF_DISEASE.search(text, start, end):
             continue
         number = _NUMERALS.get(group["number"]) or group["number"].replace("l", "I").replace("1", "I")
         value = number + (group["detail"] or "").upper()
-        frame = reading.frame(sentence.first)
-        reading.add(
-            Kind.STAGE, sentence.first, sentence.stop, frame, value=value, system=system, within=group.span("code")
-        )
+        reading.add(Kind.STAGE, first, stop, reading.frame(first), value=value, system=system, within=group.span("code"))

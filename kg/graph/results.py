@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from kg.case.phases import stands
+from kg.case.facts import stands
 from kg.graph.statements import has_own_term
 from kg.knowledge.vocabulary import Vocabulary
 from kg.model import Assertion, Case, Field, Finding, Kind, Role, Test, Tumor

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from kg.knowledge.lexicon import Lexicon
-from kg.knowledge.models import Decider, LinearModel, word_features
+from kg.knowledge.models import Chooser, Decider, LinearModel, Ranker, word_features
 from kg.knowledge.narrowing import Narrower
 from kg.knowledge.ontology import load_ontology
 from kg.knowledge.vocabulary import load_vocabulary
@@ -23,6 +23,8 @@ class Knowledge:
         self.size_model: Decider = LinearModel("sizes")
         self.observation_model: Decider = LinearModel("observations")
         self.word_feature = {place: word_features(self.lexicon.words, place) for place in _PLACES}
+        self.site_model: Chooser = Ranker("sites")
+        self.tumor_size_model: Chooser = Ranker("tumor_sizes")
         self.anchor = cache(self._anchor)
 
     def _anchor(self, kind: Kind, relation: str | None, method: str | None, concept: str | None) -> str:

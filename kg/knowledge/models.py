@@ -1,7 +1,7 @@
 """Small learned models, each for one decision. They are tables of weights; benchmarks/train.py makes them."""
 
 import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from importlib.resources import files
 from itertools import repeat
@@ -23,12 +23,12 @@ class LinearModel:
     """The first line names the answers; each other line has a feature and its weight for each of them."""
 
     def __init__(self, name: str) -> None:
-        header, *lines = (files("kg.data.vocab") / "models" / f"{name}.tsv").read_text(encoding="utf-8").splitlines()
-        self._answers = header.split("\t")[1:]
+        header, *rows = _read(name)
+        self._answers = header[1:]
         # A feature's weights are packed into one integer, so that one call of `sum` adds up all the answers' scores.
         self._weights = {
             feature: sum(round(100 * float(weight)) << (_BITS * place) for place, weight in enumerate(weights))
-            for feature, *weights in (line.split("\t") for line in lines)
+            for feature, *weights in rows
         }
         self._start = self._weights["bias"] + sum(
             1 << (_BITS * place + _BITS - 1) for place in range(len(self._answers))
@@ -50,3 +50,22 @@ def word_features(words: frozenset[str], place: str) -> Callable[[Entry], str]:
         return f"{place} {entry.words[-1] if shown else T.NAMES[entry.tag]}"
 
     return feature
+
+
+class Chooser(Protocol):
+    def __call__(self, candidates: Mapping[str, Sequence[str]]) -> str: ...
+
+
+class Ranker:
+    """Picks the candidate whose features weigh most; benchmarks/train_case.py makes the weights."""
+
+    def __init__(self, name: str) -> None:
+        self._weights = {feature: float(weight) for feature, weight in _read(name)[1:]}
+
+    def __call__(self, candidates: Mapping[str, Sequence[str]]) -> str:
+        return max(candidates, key=lambda name: sum(self._weights.get(feature, 0) for feature in candidates[name]))
+
+
+def _read(name: str) -> list[list[str]]:
+    lines = (files("kg.data.vocab") / "models" / f"{name}.tsv").read_text(encoding="utf-8").splitlines()
+    return [line.split("\t") for line in lines]

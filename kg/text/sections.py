@@ -11,6 +11,7 @@ from kg.text.passage import Passage
 _DECORATION = T.BULLET + T.DASH + T.SYMBOL + T.COMPARE + T.EQUALS
 _INLINE = T.pattern("HEADING (?:OPEN [^CLOSE]{1,6} CLOSE)? COLON | PART [LETTER NUMBER] COLON")
 _CLOSES_HEADING = T.pattern("(?:OPEN [^CLOSE]{1,6} CLOSE)? (?:COLON+ DASH* | [DASH BULLET]+ COLON? | $)")
+_LONGER_HEADING = T.pattern("[AND SLASH] [^COLON VERB TARGET]{1,3} COLON")  # "Clinical diagnosis and data:"
 _BEGINS_KEY = (
     T.QUALIFIER + T.PREPOSITION + T.SITE + T.TUMOR + T.SLASH + T.AND + T.HISTORY + T.PIECE + T.BLOCK + T.PLAIN
 )  # fmt: skip
@@ -19,6 +20,11 @@ _RECEIVED = T.pattern("""
     (?: (?P<verb> EXAMINED ) [IN PLAIN BE] | (?<=PIECE) (?P<made> SHOWS ) )
 """)
 _SECTIONS_SHOW = T.pattern("[THE METHOD QUALIFIER HEADING]* PLAIN (?:[OF FROM] [^VERB]{1,6})? SHOWS")
+# A sentence of a microscopic description, whose heading is missing
+_DESCRIBES = T.pattern(
+    "(?![^HISTORY]* HISTORY) (?=.* [VERB]) (?:.* [CELL FEATURE] | [SITE PIECE THE MODIFIER]+ BE RESULT)"
+)
+_QUOTES = T.pattern("[IN THE BUT]* ([HEADING METHOD PROCEDURE]) (?=[^COLON]* [DIAGNOSIS RESULT]) [^BUT SEMICOLON]+")
 _VERDICT = T.pattern("RESULT | GRADED | TNM TNM | SYSTEM")
 _LINE_ENDS = G.PARAGRAPH + G.TITLE_LINE + G.LINE
 
@@ -47,8 +53,21 @@ def split_sections(passage: Passage, sentences: Iterable[tuple[int, int]], lexic
             section = None
         if first < stop:
             implied = section if section is Section.GROSS else _implied(passage, first, stop, section)
-            yield first, stop, implied, headed or implied is not section
-            section, headed = implied, False
+            section, headed = implied, headed or implied is not section
+            if (quoted := _quoted_frozen(passage, first, stop, lexicon)) and section is not Section.GROSS:
+                yield first, quoted, Section.FROZEN, headed
+                first, headed = quoted, False
+            if first < stop:
+                yield first, stop, section, headed
+            headed = False
+
+
+def _quoted_frozen(passage: Passage, first: int, stop: int, lexicon: Lexicon) -> int | None:
+    """Where a frozen section's result ends that prose opens with: "Frozen section showed carcinoma, but …"."""
+    found = _QUOTES.match(passage.tags, first, stop)
+    if found and lexicon.headings.get(passage.entries[found.start(1)].words) is Section.FROZEN:
+        return found.end()
+    return None
 
 
 def _cut_at_headings(passage: Passage, sentences: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
@@ -68,7 +87,7 @@ def _stands_out(passage: Passage, at: int) -> bool:
     if passage.tags[at] == T.PART:
         return before not in T.PREPOSITION + T.OPEN
     if len(passage.entries[at].words) > 1:
-        return True
+        return before not in T.PREPOSITION
     return passage.quote(at, at + 1).isupper() and before not in _BEGINS_KEY
 
 
@@ -113,6 +132,8 @@ def _after_heading(passage: Passage, first: int, stop: int) -> int | None:
     """Where the content begins, if the item is set off as a heading."""
     if closed := _CLOSES_HEADING.match(passage.tags, first + 1, stop):
         return closed.end()
+    if passage.entries[first].words[0] == "clinical" and (longer := _LONGER_HEADING.match(passage.tags, first + 1, stop)):
+        return longer.end()
     # Capitals set a heading off from text that follows without any punctuation.
     in_capitals = passage.tags[first] == T.HEADING and passage.quote(first, first + 1).isupper()
     set_off = in_capitals and passage.quote(first + 1, first + 2).istitle()
@@ -122,10 +143,11 @@ def _after_heading(passage: Passage, first: int, stop: int) -> int | None:
 def _end_of_history(passage: Passage, marked: list[_Marked], number: int) -> int:
     """At the next heading. Where none is near, at the end of the history's first paragraph."""
     ahead = marked[number + 1 : number + _LONGEST_HISTORY]
-    for distance, (_, _, heading) in enumerate(ahead, 1):
-        if heading:
-            return number + distance
     written = marked[number][0] < marked[number][1]
+    for distance, (first, stop, heading) in enumerate(ahead, 1):
+        new_paragraph = first < stop and passage.gaps[first] == G.PARAGRAPH and (written or distance > 1)
+        if heading or (new_paragraph and _DESCRIBES.match(passage.tags, first, stop)):
+            return number + distance
     for distance, (first, _, _) in enumerate(ahead, 1):
         if written and (passage.gaps[first] in _LINE_ENDS or distance > 2):
             return number + distance

@@ -25,6 +25,8 @@ _NAME = T.pattern("""
 _TAKEN_BY = T.pattern(
     "COLON [SIDE SITE QUALIFIER WORD]{0,3} PROCEDURE [^COLON VERB RESULT NO DIAGNOSIS]{0,6} (?=COLON|$)"
 )
+_FOCUS = T.pattern("(?:LESION|DIAGNOSIS|FEATURE|WORD) BULLET? (?P<mark> [NUMBER LETTER] ) (?:OPEN [^CLOSE]{1,8} CLOSE)? (?:COLON|DASH|$)")
+_REFERENCE = T.pattern("[PART BLOCK PIECE] BULLET? COLON? ([LETTER NUMBER CODE THE]) (?![UNIT TIMES AND COMMA DASH]) | OPEN (CODE) CLOSE")
 _PLACE = T.pattern("[SITE NODE]")
 _PLACE_ALONE = T.pattern("[SIDE SITE NODE COMMA QUALIFIER EDGE LESION]+ COLON")
 _RECEIPT = T.pattern("[^UNIT]{0,6}? [EXAMINED PIECE PLAIN]")  # "Received fresh", "The specimen is labeled"
@@ -34,6 +36,8 @@ _MISREAD = {"1": "I", "0": "DO", "8": "B", "6": "G", "I": "1", "L": "1", "S": "5
 _ASIDES = (Section.COMMENT, Section.SYNOPTIC, Section.STUDIES)  # these may stand between the parts of a diagnosis
 _DESCRIPTIONS = (Section.GROSS, Section.MICROSCOPIC)
 _LISTS = (Section.SPECIMENS, Section.HISTORY)
+_REFERRING = (Section.COMMENT, Section.STUDIES, Section.ADDENDUM, Section.SYNOPTIC)
+_FOCI = ("tumor", "focus", "nodule", "mass", "lesion", "carcinoma")
 _LONGEST_NAME = 30  # items
 
 
@@ -156,7 +160,38 @@ class _Outline:
                 self._open_part(first, end, stop, section, label or self._label_before(first), naming)
                 named, fresh = end, True
         section = self._resumed[0] if self._resumed else section
-        self.sentences.append(Sentence(first, stop, section, self._current, named, fresh))
+        if section is not Section.GROSS and (focus := _FOCUS.match(tags, named, stop)):
+            fresh = self._open_focus(focus.start(), focus.start("mark")) or fresh
+        part = self._current
+        if section in _REFERRING and named == first and len(self.parts) > 1:
+            part = self._referred_to(first, stop) or part
+            # A comment moves from part to part unannounced; a report on stains keeps to its block.
+            self._current = self._current if section is Section.COMMENT else part
+        self.sentences.append(Sentence(first, stop, section, part, named, fresh))
+
+    def _open_focus(self, noun: int, mark: int) -> bool:
+        """ "Tumor 2:" opens a part within the part, so that each focus keeps its own results."""
+        number = self.passage.quote(mark, mark + 1).upper()
+        if self.passage.entries[noun].words[-1] not in _FOCI or len(number) > 1 or number == "0":
+            return False
+        whole = (self._current or UNLABELLED).partition(".")[0]
+        self._current = f"{whole}.{number}"
+        outer = self.parts.get(whole, Specimen(None, 0))
+        self.parts.setdefault(self._current, outer._replace(label=self._current, start=self.passage.starts[noun]))
+        return True
+
+    def _referred_to(self, first: int, stop: int) -> str | None:
+        """The one part that a sentence names by its label or by a block of it: "part B", "block B2"."""
+        marks = set()
+        for found in _REFERENCE.finditer(self.passage.tags, first, stop):
+            at = found.start(found.lastindex or 0)
+            mark = self.passage.quote(at, at + 1)
+            if self.passage.tags[at] == T.CODE:
+                marks.add(mark[0] if mark[1:].isdecimal() else None)
+            elif found[0][0] != T.BLOCK:
+                marks.add(mark)
+        marks &= self.parts.keys()
+        return marks.pop() if len(marks) == 1 else None
 
     def _is_part(self, label: _Label, naming: _Naming, first: int, stop: int, section: Section | None) -> bool:
         tags, known = self.passage.tags, label.mark.upper() in self.parts
