@@ -124,7 +124,9 @@ def _margin(margins: Numbered, sizes: Numbered, tumor: Lesion | None, facts: Fac
     invasive = [pair for pair in margins if _is_invasive(pair[1], facts)]
     if tumor and tumor.behavior == "in situ":
         return None if _asserted(margins, PRESENT) else _field("negative", _asserted(margins, ABSENT))
-    involved = [pair for pair in _asserted(invasive, PRESENT) if pair[1].section not in (Section.GROSS, Section.SPECIMENS)]
+    involved = [
+        pair for pair in _asserted(invasive, PRESENT) if pair[1].section not in (Section.GROSS, Section.SPECIMENS)
+    ]
     all_clear = [pair for pair in _asserted(invasive, ABSENT) if not pair[1].qualifiers and pair[1].section in VERDICTS]
     if all_clear:  # "Margins negative" in the verdict has weighed what the prose says of one of them
         involved = [pair for pair in involved if pair[1].section in VERDICTS]

@@ -124,7 +124,9 @@ def _may_describe(group: Group, finding: Finding, facts: Facts) -> bool:
 
 def _unnamed(groups: list[Group], facts: Facts) -> list[Group]:
     """Places with stains and no diagnosis are lesions of their own, so that their results don't mix."""
-    places = dict.fromkeys((f.specimen, facts.side(f)) for f in facts.findings if _is_own_stain(f) and not facts.in_nodes(f))
+    places = dict.fromkeys(
+        (f.specimen, facts.side(f)) for f in facts.findings if _is_own_stain(f) and not facts.in_nodes(f)
+    )
     places.pop((None, None), None)
     if groups:
         sides = {group.side for group in groups}

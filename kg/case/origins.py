@@ -160,7 +160,9 @@ class Sites:
         yield from sorted({f"{clue.why} in {findings[clue.finding].section}" for clue in clues})
         if any(clue.finding == first for clue in clues):
             yield "first diagnosis"
-        mentions = max((float(findings[clue.finding].value or 0) for clue in clues if clue.why is _Why.MENTIONS), default=0)
+        mentions = max(
+            (float(findings[clue.finding].value or 0) for clue in clues if clue.why is _Why.MENTIONS), default=0
+        )
         yield from (f"named {times} times" for times in (2, 4, 8, 16, 32) if mentions >= times)
 
 

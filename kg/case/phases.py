@@ -4,7 +4,16 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from kg.case.facts import (
-    EARLY, LATE, SIDES, Facts, differ, is_background, is_labelled, is_vague, phase, stands,
+    EARLY,
+    LATE,
+    SIDES,
+    Facts,
+    differ,
+    is_background,
+    is_labelled,
+    is_vague,
+    phase,
+    stands,
 )  # fmt: skip
 from kg.findings.nodes import counted
 from kg.model import ADDED, REVISED, Assertion, Finding, Kind, Origin, Section, Status
@@ -163,7 +172,11 @@ class _Record:
         part = self.facts.parts.get(other.specimen)
         # A part that is itself the margin lies beyond the main specimen's. Another organ has margins of its own.
         sent_apart = part is not None and other.specimen != finding.specimen and not self._holds_tumor(other)
-        return sent_apart or self._is_reexcision(other) and (other.specimen != finding.specimen or "final" in other.qualifiers)
+        return (
+            sent_apart
+            or self._is_reexcision(other)
+            and (other.specimen != finding.specimen or "final" in other.qualifiers)
+        )
 
     def _holds_tumor(self, finding: Finding) -> bool:
         return (finding.specimen, self.facts.side(finding)) in self._places[Kind.DIAGNOSIS]

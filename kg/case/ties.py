@@ -69,7 +69,9 @@ class _Ties:
         if not concept or concept == "neoplasm" or not is_a(concept, "neoplasm"):
             return []
         behavior = self.facts.vocabulary.concepts[concept].behavior
-        kin = [n for n, lesion in enumerate(self.lesions) if is_a(lesion.concept, concept) or is_a(concept, lesion.concept)]
+        kin = [
+            n for n, lesion in enumerate(self.lesions) if is_a(lesion.concept, concept) or is_a(concept, lesion.concept)
+        ]
         return kin or [n for n, lesion in enumerate(self.lesions) if behavior and lesion.behavior == behavior]
 
     def _stated_with(self, number: int) -> int | None:

@@ -10,8 +10,12 @@ from kg.text.specimens import side_in
 
 _SIDED_KINDS = (Kind.MARKER, Kind.GRADE, Kind.STAGE, Kind.DIAGNOSIS)
 _OF_A_LESION = T.pattern("SIDE [QUALIFIER EDGE WORD]? [SITE TUMOR PIECE PLAIN] | IN THE SIDE | SITE [COMMA OPEN] SIDE")
-_LIES_IN = T.pattern("[^VERB TUMOR NODE MARGIN]{0,7}? (?:[OF IN FROM]|INVADES) [THE SIDE AND QUALIFIER EDGE]{0,4} (SITE)")
-_TITLE = T.pattern("[SIDE AND QUALIFIER THE]* (SITE) [^VERB TUMOR NODE MARGIN RESULT]{0,8}? (?:COLON|DASH|SHOWS|WITH|$)")
+_LIES_IN = T.pattern(
+    "[^VERB TUMOR NODE MARGIN]{0,7}? (?:[OF IN FROM]|INVADES) [THE SIDE AND QUALIFIER EDGE]{0,4} (SITE)"
+)
+_TITLE = T.pattern(
+    "[SIDE AND QUALIFIER THE]* (SITE) [^VERB TUMOR NODE MARGIN RESULT]{0,8}? (?:COLON|DASH|SHOWS|WITH|$)"
+)
 _TYPE_KEYS = {("histologic", "type"), ("tumor", "type"), ("subtype",), ("type",), ("variant",)}
 _ELSEWHERE = T.pattern("[SITE NODE MARGIN]")
 _REVISING = frozenset({"revised", "revise", "amended", "corrected", "reclassified", "changed", "instead", "rather"})
@@ -75,7 +79,9 @@ def _bearing(reading: Reading, finding: Finding) -> tuple[str, ...]:
     """Whether an addendum's diagnosis is said to replace the earlier one, or is about something else."""
     sentence = reading.sentence
     words = reading.words(sentence.first, sentence.stop)
-    denied_elsewhere = finding.assertion is Assertion.ABSENT and _ELSEWHERE.search(reading.tags, sentence.named, sentence.stop)
+    denied_elsewhere = finding.assertion is Assertion.ABSENT and _ELSEWHERE.search(
+        reading.tags, sentence.named, sentence.stop
+    )
     if not words.isdisjoint(_ADDING):
         return (ADDED,)
     if not _REVISING.isdisjoint(words | reading.words(max(0, sentence.first - _REVISION_REACH), sentence.first)):
@@ -90,7 +96,11 @@ def read_type(reading: Reading) -> None:
     key = first - 2 if reading.tags[first - 1] == T.COLON else first - 1
     if entries[key].words not in _TYPE_KEYS or T.DIAGNOSIS in reading.tags[first : sentence.stop]:
         return
-    named = (f.concept for f in reversed(reading.findings[-40:]) if f.kind is Kind.DIAGNOSIS and f.assertion is Assertion.PRESENT)
+    named = (
+        f.concept
+        for f in reversed(reading.findings[-40:])
+        if f.kind is Kind.DIAGNOSIS and f.assertion is Assertion.PRESENT
+    )
     cancer = next((label for label in named if label and reading.concepts[label].behavior == "malignant"), None)
     stop = min(sentence.stop, first + 5)
     if cancer and not {T.NO, T.NOT, T.COLON, T.HEDGE, T.OR} & set(reading.tags[first:stop]):

@@ -22,7 +22,9 @@ class NodeStatus(NamedTuple):
 
 def node_status(reading: Reading, first: int, stop: int) -> NodeStatus | None:
     first = max(first, reading.sentence.named)
-    status = _by_lesion(reading, first, stop) or _by_relation(reading, first, stop) or _by_adjective(reading, first, stop)
+    status = (
+        _by_lesion(reading, first, stop) or _by_relation(reading, first, stop) or _by_adjective(reading, first, stop)
+    )
     none_of = _NONE_OF.search(reading.tags, first, stop) if status else None
     if status and none_of and reading.entries[none_of.start()].words == ("none",):
         return status._replace(positive=False)

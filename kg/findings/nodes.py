@@ -25,7 +25,9 @@ _COUNT = T.pattern(f"""
   | OPEN (?P<listed> NUMBER [^OPEN CLOSE UNIT OF SLASH]{{1,30}} ) CLOSE (?={_KINDS}{{0,6}} (?:NODE|OPEN NUMBER))
   | OPEN (?P<named> NUMBER ) CLOSE (?=[COMMA AND] {_KINDS}{{1,6}} OPEN NUMBER CLOSE {_KINDS}{{0,6}} NODE)
 """)
-_OF_THEM = T.pattern(f"[COMMA AND OPEN WITH SEMICOLON]+ (?:OF WHICH)? ({_N}) (?:OF [WHICH THEY THE])? [VERB RESULT WITH]")
+_OF_THEM = T.pattern(
+    f"[COMMA AND OPEN WITH SEMICOLON]+ (?:OF WHICH)? ({_N}) (?:OF [WHICH THEY THE])? [VERB RESULT WITH]"
+)
 _TALLY = T.pattern("""
     (?P<key> (?: [^COLON AMOUNT OPEN] | OPEN [^CLOSE]{1,12} CLOSE )++ ) (?P<colon> COLON [DASH EQUALS]* )?
     (?P<number> AMOUNT | (?<=COLON) [LETTER RESULT] (?=$|OPEN) )? (?![UNIT SLASH PERCENT TIMES OF])
@@ -134,7 +136,9 @@ def _counts_nodes(reading: Reading, found: re.Match[str], status: NodeStatus | N
         return False
     if any(tag in _OTHER_SCALES for tag in tags[max(sentence.first, first - 2) : first]):
         return False
-    if entries[first - 1].words[-1].endswith("page") or (found["ratio"] and T.TOTAL not in tags[sentence.first : first]):
+    if entries[first - 1].words[-1].endswith("page") or (
+        found["ratio"] and T.TOTAL not in tags[sentence.first : first]
+    ):
         return False
     if _is_label(reading, first) and entries[first - 1].words != ("no",):
         return bool(found["slash"]) and tags[first - 1] != T.PLAIN
@@ -142,7 +146,9 @@ def _counts_nodes(reading: Reading, found: re.Match[str], status: NodeStatus | N
         return False
     if status or T.NODE in tags[sentence.first : sentence.stop] or first == sentence.first:
         return True
-    return tags[first - 1] in T.OPEN + T.COLON + T.RESULT + T.PLAIN or (bool(found["slash"]) and T.SITE in tags[sentence.first : first])
+    return tags[first - 1] in T.OPEN + T.COLON + T.RESULT + T.PLAIN or (
+        bool(found["slash"]) and T.SITE in tags[sentence.first : first]
+    )
 
 
 def _is_about_nodes(reading: Reading) -> bool:
@@ -252,7 +258,9 @@ def _share(reading: Reading, found: re.Match[str], number: int, status: NodeStat
     part = _number(reading, some.start(1)) if some else None
     if part is not None and part <= number:
         return part, number
-    all_of_them = reading.tags[found.start() - 1] == T.THE or found["after"] or found.start() < status.at and not found["spread"]
+    all_of_them = (
+        reading.tags[found.start() - 1] == T.THE or found["after"] or found.start() < status.at and not found["spread"]
+    )
     return number, number if number == 1 or (all_of_them and reading.in_nodes()) else None
 
 
@@ -285,16 +293,27 @@ def _uncounted(reading: Reading, status: NodeStatus | None) -> Iterator[_Count]:
 
 def _is_said_of(reading: Reading, named: int, status: NodeStatus) -> bool:
     tags, sentence = reading.tags, reading.sentence
-    if T.SIZE in tags[sentence.first : sentence.stop] or T.MARGIN in tags[min(named, status.at) : max(named, status.at)]:
+    if (
+        T.SIZE in tags[sentence.first : sentence.stop]
+        or T.MARGIN in tags[min(named, status.at) : max(named, status.at)]
+    ):
         return False
-    return named >= sentence.first or (sentence.first - named <= 12 and T.SITE not in tags[sentence.first : sentence.stop])
+    return named >= sentence.first or (
+        sentence.first - named <= 12 and T.SITE not in tags[sentence.first : sentence.stop]
+    )
 
 
 def _is_single(reading: Reading, named: int) -> bool:
     """ "Lymph node", but not "lymph node status" or "fragments of lymph node"."""
     plural = reading.passage.quote(named, named + 1).lower().endswith("s")
-    modifies = reading.tags[named + 1 : named + 2] in (T.INVASION, T.PIECE) or reading.entries[named + 1 :][:1] and reading.entries[named + 1].words == ("status",)
-    in_pieces = any(entry.words == ("fragment",) for entry in reading.entries[reading.sentence.first : reading.sentence.stop])
+    modifies = (
+        reading.tags[named + 1 : named + 2] in (T.INVASION, T.PIECE)
+        or reading.entries[named + 1 :][:1]
+        and reading.entries[named + 1].words == ("status",)
+    )
+    in_pieces = any(
+        entry.words == ("fragment",) for entry in reading.entries[reading.sentence.first : reading.sentence.stop]
+    )
     return "node" in reading.entries[named].words and not (plural or modifies or in_pieces)
 
 
@@ -323,7 +342,9 @@ def _record(reading: Reading, count: _Count) -> None:
 def _is_near(reading: Reading, earlier: Finding, start: int) -> bool:
     sentence = reading.sentence
     same_sentence = earlier.start >= reading.passage.starts[sentence.first]
-    return earlier.specimen == sentence.specimen and start - earlier.end < _NEAR and (same_sentence or not sentence.fresh)
+    return (
+        earlier.specimen == sentence.specimen and start - earlier.end < _NEAR and (same_sentence or not sentence.fresh)
+    )
 
 
 def _merged(reading: Reading, earlier: Finding, count: _Count) -> str | None:

@@ -15,7 +15,9 @@ _SOURCE = T.pattern("""
     (?P<source> SIDE? SITE+ )
 """)
 _DOUBTED = T.pattern("(?: [NO NOT] [^COMMA SEMICOLON BUT]* | [PURPOSE IF HEDGE VERSUS] .* ) $")
-_SITE_KEY = T.pattern("[LESION ORIGIN QUALIFIER PIECE]* (?:PLAIN|CARRIER [ORIGIN]? LESION?) [^COLON]{0,4}? (?:COLON|DASH|(?=[SIDE SITE]))")
+_SITE_KEY = T.pattern(
+    "[LESION ORIGIN QUALIFIER PIECE]* (?:PLAIN|CARRIER [ORIGIN]? LESION?) [^COLON]{0,4}? (?:COLON|DASH|(?=[SIDE SITE]))"
+)
 _SIDE_KEY = T.pattern("[^COLON]{1,4} COLON? DASH? SIDE")
 _SIDED = T.pattern("""
     SIDE [QUALIFIER EDGE]? (SITE) | (SITE) [COMMA OPEN] SIDE | (?:PIECE COLON | ^ | TUMOR [OF IN] THE?) (SITE)
@@ -134,7 +136,9 @@ def read_organs(reading: Reading) -> None:
         at = items[0]
         finding = Finding(Kind.SITE, Assertion.UNSTATED, *reading.passage.span(at, at + 1), reading.entries[at].value)
         sides = _usual_side(reading, items)
-        reading.findings.append(finding._replace(value=len(items), anchor=anchor, status=Status.PENDING, qualifiers=sides))
+        reading.findings.append(
+            finding._replace(value=len(items), anchor=anchor, status=Status.PENDING, qualifiers=sides)
+        )
 
 
 def _usual_side(reading: Reading, items: list[int]) -> tuple[str, ...]:

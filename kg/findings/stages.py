@@ -110,4 +110,6 @@ def _read_groups(reading: Reading, start: int, end: int) -> None:
             continue
         number = _NUMERALS.get(group["number"]) or group["number"].replace("l", "I").replace("1", "I")
         value = number + (group["detail"] or "").upper()
-        reading.add(Kind.STAGE, first, stop, reading.frame(first), value=value, system=system, within=group.span("code"))
+        reading.add(
+            Kind.STAGE, first, stop, reading.frame(first), value=value, system=system, within=group.span("code")
+        )

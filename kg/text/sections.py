@@ -132,7 +132,9 @@ def _after_heading(passage: Passage, first: int, stop: int) -> int | None:
     """Where the content begins, if the item is set off as a heading."""
     if closed := _CLOSES_HEADING.match(passage.tags, first + 1, stop):
         return closed.end()
-    if passage.entries[first].words[0] == "clinical" and (longer := _LONGER_HEADING.match(passage.tags, first + 1, stop)):
+    if passage.entries[first].words[0] == "clinical" and (
+        longer := _LONGER_HEADING.match(passage.tags, first + 1, stop)
+    ):
         return longer.end()
     # Capitals set a heading off from text that follows without any punctuation.
     in_capitals = passage.tags[first] == T.HEADING and passage.quote(first, first + 1).isupper()

@@ -134,11 +134,17 @@ def test_an_in_situ_result_resolves_the_immunostain(text, her2):
         ("Deep margin positive.\nB. Left breast, deep margin, re-excision: No residual carcinoma.", "negative"),
         ("Deep margin positive.\nB. Left breast, new deep margin, excision: Benign breast tissue.", "negative"),
         ("Deep margin positive.\nB. Additional deep margin: Negative for carcinoma.", "negative"),
-        ("Deep margin positive.\nB. Left breast, re-excision: Residual carcinoma. The margins are negative.", "negative"),
+        (
+            "Deep margin positive.\nB. Left breast, re-excision: Residual carcinoma. The margins are negative.",
+            "negative",
+        ),
         ("Deep margin positive.\nB. Left breast, lateral margin, re-excision: No residual carcinoma.", "positive"),
         ("Deep margin positive.\nB. Right breast, deep margin, re-excision: No carcinoma.", "positive"),
         ("Deep margin positive.\nB. Skin, excision: Nevus. The deep margin is negative.", "positive"),
-        ("Deep margin positive.\nB. Deep margin, re-excision: Invasive carcinoma is present at the new margin.", "positive"),
+        (
+            "Deep margin positive.\nB. Deep margin, re-excision: Invasive carcinoma is present at the new margin.",
+            "positive",
+        ),
         ("The deep and lateral margins are positive.\nB. Deep margin, re-excision: No carcinoma.", "positive"),
         (
             "The deep and lateral margins are positive.\nB. Deep margin, re-excision: No carcinoma.\n"

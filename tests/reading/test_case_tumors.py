@@ -96,7 +96,9 @@ def test_one_tumor_that_is_named_again_stays_one(text):
 )
 def test_a_result_that_names_neither_tumor_is_unsure_for_both(text):
     case = read(text)
-    assert [(results(case, tumor.findings), results(case, tumor.unsure)) for tumor in case.tumors] == [("ER+", "ER+")] * 2
+    assert [(results(case, tumor.findings), results(case, tumor.unsure)) for tumor in case.tumors] == [
+        ("ER+", "ER+")
+    ] * 2
 
 
 def test_a_stain_in_a_benign_part_is_not_the_tumors():
@@ -111,12 +113,18 @@ def test_a_stain_in_a_benign_part_is_not_the_tumors():
     ("text", "own"),
     [
         ("Classical Hodgkin lymphoma. The tumor is CD20 negative; background B cells are CD20 positive.", "CD20-"),
-        ("Classical Hodgkin lymphoma. The Reed-Sternberg cells are CD30 positive. CD20 highlights small B cells.", "CD30+"),
+        (
+            "Classical Hodgkin lymphoma. The Reed-Sternberg cells are CD30 positive. CD20 highlights small B cells.",
+            "CD30+",
+        ),
         ("Peripheral T-cell lymphoma. CD20 stains residual B cells. The neoplastic cells express CD3.", "CD3+"),
         ("Diffuse large B-cell lymphoma. The large cells are CD20 positive. CD3 marks T cells.", "CD20+"),
         ("Diffuse large B-cell lymphoma. The B cells are CD20 positive. Admixed T cells are CD3 positive.", "CD20+"),
         ("Peripheral T-cell lymphoma. The T cells are CD3 positive.", "CD3+"),
-        ("Follicular lymphoma. CD21 highlights follicular dendritic cells. The lymphocytes are CD10 positive.", "CD10+"),
+        (
+            "Follicular lymphoma. CD21 highlights follicular dendritic cells. The lymphocytes are CD10 positive.",
+            "CD10+",
+        ),
         ("Melanoma. The tumor cells are SOX10 positive. The lymphocytes are CD45 positive.", "SOX10+"),
         ("Plasma cell myeloma. The plasma cells are CD138 positive.", "CD138+"),
         ("Mycosis fungoides. The T cells are CD4 positive. B cells are CD20 positive.", "CD4+"),
@@ -175,13 +183,21 @@ def test_behavior(text, behaviors):
         ("Liver, biopsy: Metastasis of a colonic adenocarcinoma.", Origin.METASTATIC, "C18"),
         ("Liver, biopsy: Adenocarcinoma, consistent with metastasis from the colon.", Origin.METASTATIC, "C18"),
         ("The liver shows metastatic adenocarcinoma of colonic origin.", Origin.METASTATIC, "C18"),
-        ("Liver, biopsy: Metastatic adenocarcinoma.\nComment: The stains support a lung primary.", Origin.METASTATIC, "C34"),
+        (
+            "Liver, biopsy: Metastatic adenocarcinoma.\nComment: The stains support a lung primary.",
+            Origin.METASTATIC,
+            "C34",
+        ),
         ("Liver, biopsy: Metastatic adenocarcinoma.", Origin.METASTATIC, None),
         ("Liver, biopsy: Adenocarcinoma, metastatic.", Origin.METASTATIC, None),
         ("Metastatic adenocarcinoma in the liver.", Origin.METASTATIC, None),
         ("Liver, biopsy: Metastatic adenocarcinoma. The adenocarcinoma forms glands.", Origin.METASTATIC, None),
         ("Liver, biopsy: Metastatic adenocarcinoma, not of lung origin.", Origin.METASTATIC, None),
-        ("Liver, biopsy: Metastatic adenocarcinoma, possibly of pancreatic or gastric origin.", Origin.METASTATIC, None),
+        (
+            "Liver, biopsy: Metastatic adenocarcinoma, possibly of pancreatic or gastric origin.",
+            Origin.METASTATIC,
+            None,
+        ),
         ("Lymph node, left axilla, excision: Melanoma.", Origin.METASTATIC, None),
         ("Brain, resection: Metastatic carcinoma, consistent with breast primary.", Origin.METASTATIC, "C50"),
         ("Lung, wedge resection: Clear cell renal cell carcinoma.", Origin.METASTATIC, "C64"),
@@ -190,7 +206,11 @@ def test_behavior(text, behaviors):
         ("Lymph node, left axilla, excision: Follicular lymphoma.", Origin.PRIMARY, "C77"),
         ("A. Liver, biopsy: Metastatic adenocarcinoma.\nB. Colon, resection: Adenocarcinoma.", Origin.PRIMARY, "C18"),
         ("Colon, resection: Adenocarcinoma. Metastatic adenocarcinoma in 2 of 12 lymph nodes.", Origin.PRIMARY, "C18"),
-        ("Colon, resection: Metastatic adenocarcinoma in 2 of 12 lymph nodes. Invasive adenocarcinoma.", Origin.PRIMARY, "C18"),
+        (
+            "Colon, resection: Metastatic adenocarcinoma in 2 of 12 lymph nodes. Invasive adenocarcinoma.",
+            Origin.PRIMARY,
+            "C18",
+        ),
         ("Tongue, excision: Recurrent squamous cell carcinoma.", Origin.RECURRENT, "C02"),
         ("Brain, resection: Glioblastoma, recurrent.", Origin.RECURRENT, "C71"),
     ],
