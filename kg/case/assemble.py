@@ -14,7 +14,7 @@ from kg.model import Case, Extraction, Tumor
 
 def assemble_case(extraction: Extraction, knowledge: Knowledge) -> Case:
     triples, stated, specimens = extraction
-    facts = Facts(stated, {specimen.label: specimen for specimen in specimens}, knowledge.vocabulary)
+    facts = Facts(stated, {specimen.label: specimen for specimen in specimens}, knowledge.vocabulary, triples)
     facts = replace(facts, findings=supersede(facts))
     lesions = find_tumors(facts, knowledge)
     findings = settle_roles(facts.findings, [lesion.concept for lesion in lesions], knowledge.vocabulary)

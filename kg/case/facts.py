@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from kg.knowledge.vocabulary import Concept, Vocabulary
-from kg.model import Assertion, Finding, Kind, Origin, Role, Section, Specimen
+from kg.model import Assertion, Finding, Kind, Origin, Role, Section, Specimen, Triple
 from kg.text.specimens import UNLABELLED
 
 SIDES = ("left", "right", "bilateral")
@@ -54,6 +55,11 @@ class Facts:
     findings: Sequence[Finding]
     parts: dict[str | None, Specimen]
     vocabulary: Vocabulary
+    triples: Sequence[Triple]
+
+    @cached_property
+    def clause_starts(self) -> frozenset[int]:
+        return frozenset(span.start for subject, _, rest in self.triples if (span := subject or rest))
 
     def concept(self, finding: Finding) -> Concept:
         return self.vocabulary.concepts[finding.concept or ""]
@@ -84,5 +90,4 @@ class Facts:
         if finding.origin is Origin.METASTATIC:
             return True
         in_nodes = self.in_nodes(finding) or self.vocabulary.is_a(finding.site, "lymph node")
-        # A summary of the case may follow the last part without a heading.
         return in_nodes and not self.vocabulary.is_a(finding.concept, "hematolymphoid neoplasm")

@@ -135,7 +135,13 @@ def _margin(margins: Numbered, sizes: Numbered, tumor: Lesion | None, facts: Fac
     if _asserted(invasive, POSSIBLE):
         return None
     apart = [pair for pair in sizes if pair[1].measures == "margin" and pair[1].value]
-    return _field("negative", _asserted(margins, ABSENT) or apart)
+    return _field("negative", _asserted(margins, ABSENT) or apart or _lesser_at_margins(facts))
+
+
+def _lesser_at_margins(facts: Facts) -> Numbered:
+    """A report that names in situ disease at a margin would have named invasive tumor there."""
+    margins = [pair for pair in enumerate(facts.findings) if pair[1].kind is Kind.MARGIN and stands(pair[1])]
+    return [pair for pair in _asserted(margins, PRESENT) if not _is_invasive(pair[1], facts)]
 
 
 def _is_invasive(margin: Finding, facts: Facts) -> bool:

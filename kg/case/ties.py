@@ -80,7 +80,7 @@ class _Ties:
         if finding.kind not in (Kind.GRADE, Kind.SIZE) or finding.measures in ("margin", "depth"):
             return None
         at = bisect_left(self._diagnoses, number)
-        if at < len(self._diagnoses) and self.findings[self._diagnoses[at]].start - finding.end < _ADJOINING:
+        if at < len(self._diagnoses) and self._modifies(finding, self.findings[self._diagnoses[at]]):
             return self._diagnoses[at]
         before = self._diagnoses[at - 1] if at else None
         if before is None or self.findings[before].specimen != finding.specimen:
@@ -93,6 +93,10 @@ class _Ties:
         reach = _ONE_STATEMENT if owner is not None and (finding.kind is Kind.SIZE or finding.system) else _ONE_PHRASE
         interrupted = number - before > 4 or any(f.kind in _OF_THE_CASE for f in self.findings[before:number])
         return before if distance < reach and not interrupted else None
+
+    def _modifies(self, finding: Finding, diagnosis: Finding) -> bool:
+        """ "High-grade carcinoma", but not a grade that ends the line above."""
+        return diagnosis.start - finding.end < _ADJOINING and diagnosis.start not in self.facts.clause_starts
 
     def _is_of_the_case(self, finding: Finding) -> bool:
         return finding.kind in _OF_THE_CASE or self.facts.vocabulary.is_a(finding.concept, "invasion")
@@ -124,7 +128,7 @@ class _Ties:
         finding = self.findings[number]
         if not is_labelled(finding.specimen) or any(finding.specimen in self.lesions[n].specimens for n in candidates):
             return False
-        verdicts = (Kind.DIAGNOSIS, Kind.TISSUE, Kind.NODES)
+        verdicts = (Kind.DIAGNOSIS, Kind.FEATURE, Kind.TISSUE, Kind.NODES)
         return finding.section is Section.DIAGNOSIS and any(
             other.kind in verdicts and other.specimen == finding.specimen and finding.start - other.end < _ONE_STATEMENT
             for other in self.findings[max(0, number - 6) : number]

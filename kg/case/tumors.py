@@ -8,11 +8,12 @@ from kg.case.groups import RANKS, Group, group_diagnoses
 from kg.case.kinship import is_mixed
 from kg.case.origins import Place, Sites
 from kg.knowledge.knowledge import Knowledge
-from kg.model import Finding, Origin, Section
+from kg.model import Finding, Kind, Origin, Section
 
 _WEIGHTS = {Section.DIAGNOSIS: 3, Section.SYNOPTIC: 3, Section.ADDENDUM: 3, None: 2}
 # Nodes, liver, lung, pleura, bone, peritoneum, brain and adrenal: another organ's tumor in them has spread there.
 _SEEDED = ("C77", "C22", "C34", "C38", "C40", "C41", "C48", "C71", "C74")
+_BESIDE = 40  # characters
 
 
 class Lesion(NamedTuple):
@@ -50,7 +51,7 @@ def _gravity(lesion: Lesion, is_first: bool, facts: Facts) -> tuple[int, bool, b
 
 def _describe(group: Group, facts: Facts, sites: Sites, knowledge: Knowledge) -> Lesion:
     own = [facts.findings[number] for number in group.mentions]
-    name, origin = _name(own, facts), _origin(own, facts)
+    name, origin = _name(own, facts), _origin(group.mentions, facts)
     place = sites.place(group, name, origin)
     if origin is Origin.PRIMARY and _lies_elsewhere(own, place, facts):
         origin = Origin.METASTATIC
@@ -76,8 +77,10 @@ def _name(own: list[Finding], facts: Facts) -> str:
     return max(votes, key=lambda label: (merit(label), votes[label]), default="lesion")
 
 
-def _origin(own: list[Finding], facts: Facts) -> Origin:
+def _origin(mentions: list[int], facts: Facts) -> Origin:
     """Metastatic where each part's first word on it says so; later ones speak of "the carcinoma"."""
+    # What is said with a node count tells of the nodes, and not of the organ that they came with.
+    own = [facts.findings[number] for number in [n for n in mentions if not _is_counted(n, facts)] or mentions]
     first: dict[str | None, Finding] = {}
     for finding in own:
         first.setdefault(finding.specimen, finding)
@@ -89,6 +92,13 @@ def _origin(own: list[Finding], facts: Facts) -> Origin:
     if openings and all(map(facts.has_spread, openings)):
         return Origin.METASTATIC
     return Origin.RECURRENT if any(finding.origin is Origin.RECURRENT for finding in own) else Origin.PRIMARY
+
+
+def _is_counted(number: int, facts: Facts) -> bool:
+    finding = facts.findings[number]
+    counts = [other for other in facts.findings[max(0, number - 1) : number + 2] if other.kind is Kind.NODES]
+    beside = any(max(finding.start - other.end, other.start - finding.end) < _BESIDE for other in counts)
+    return beside and finding.origin is Origin.METASTATIC and not facts.in_nodes(finding)
 
 
 def _lies_elsewhere(own: list[Finding], place: Place, facts: Facts) -> bool:

@@ -1,7 +1,7 @@
 """From sentences to triples, and from triples to atomic findings."""
 
 from kg.findings.frames import setting_of
-from kg.findings.context import read_context, read_type
+from kg.findings.context import equivocal_stain, read_context
 from kg.findings.grades import read_grades
 from kg.findings.invasion import read_invasion_clauses, read_tumor_in_channels
 from kg.findings.margins import read_listed_margins, read_margins
@@ -65,8 +65,6 @@ def atomize(
         if sentence.fresh and sentence.section is Section.SYNOPTIC:
             reading.stances = {}
             read_type(reading)
-        if sentence.fresh and sentence.section is Section.SYNOPTIC:
-            read_type(reading)
         if not _WORTH_READING.search(tags, first, stop) or _is_boilerplate(reading):
             continue
         reading.clauses, reading.stances, reading.said = [], {}, []
@@ -75,10 +73,10 @@ def atomize(
             triples += [clause.triple(passage) for clause in reading.clauses]
             setting = setting_of(passage, before, first, stop)
             reading.stances, reading.said = find_stances(passage, reading.clauses, relations, setting)
-        before = len(reading.findings)
+        known = len(reading.findings)
         _read_sentence(reading)
-        if len(reading.findings) > before:
-            read_context(reading, before)
+        if len(reading.findings) > known:
+            read_context(reading, known)
     read_organs(reading)
     findings = sorted(reading.findings, key=lambda finding: finding.start)
     return Extraction(tuple(triples), tuple(findings), specimens)
@@ -132,6 +130,8 @@ def _read_sentence(reading: Reading) -> None:
         read_markers(reading)
     elif topic == T.MARKER:
         read_late_result(reading, about)
+    elif (T.RESULT in tags or T.SIGNAL in tags) and (stain := equivocal_stain(reading)) is not None:
+        read_late_result(reading, stain)
     elif T.RESULT in tags:
         read_unknown_marker(reading)
     if T.INVADES in tags or T.RESULT in tags:

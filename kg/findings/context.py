@@ -3,9 +3,9 @@
 from bisect import bisect_left
 
 from kg.findings.reading import Reading
-from kg.findings.scope import PLAIN
 from kg.knowledge import tags as T
-from kg.model import ADDED, REVISED, Assertion, Finding, Kind, Section
+from kg.knowledge.vocabulary import Concept
+from kg.model import ADDED, REVISED, Assertion, Finding, Kind, Section, Test
 from kg.text.specimens import side_in
 
 _SIDED_KINDS = (Kind.MARKER, Kind.GRADE, Kind.STAGE, Kind.DIAGNOSIS)
@@ -16,10 +16,11 @@ _LIES_IN = T.pattern(
 _TITLE = T.pattern(
     "[SIDE AND QUALIFIER THE]* (SITE) [^VERB TUMOR NODE MARGIN RESULT]{0,8}? (?:COLON|DASH|SHOWS|WITH|$)"
 )
-_TYPE_KEYS = {("histologic", "type"), ("tumor", "type"), ("subtype",), ("type",), ("variant",)}
 _ELSEWHERE = T.pattern("[SITE NODE MARGIN]")
 _REVISING = frozenset({"revised", "revise", "amended", "corrected", "reclassified", "changed", "instead", "rather"})
 _ADDING = frozenset({"also", "separate", "second", "incidental", "incidentally", "another", "addition", "additionally"})
+_OF_COPIES = frozenset({"amplification", "isAmplified", "isUnamplified"})
+_RECENT = 40  # findings
 _REVISION_REACH = 15  # items before a sentence, so that its heading counts
 
 
@@ -32,7 +33,7 @@ def read_context(reading: Reading, before: int) -> None:
     for number in range(before, len(findings)):
         finding = findings[number]
         if finding.kind is Kind.DIAGNOSIS and finding.concept and reading.concepts[finding.concept].behavior:
-            finding = finding if finding.site else finding._replace(site=_site(reading, finding))
+            finding = finding._replace(site=finding.site or _site(reading, finding), concept=_meant(reading, number))
         if finding.kind is Kind.DIAGNOSIS and sentence.section is Section.ADDENDUM:
             finding = finding._replace(qualifiers=finding.qualifiers + _bearing(reading, finding))
         if finding.kind in _SIDED_KINDS and T.SIDE in tags and (side := _side(reading, finding)):
@@ -54,6 +55,26 @@ def _site(reading: Reading, finding: Finding) -> str | None:
         if found and reading.concepts[site := reading.entries[found.start(1)].value].icdo:
             return None if T.INVADES in found[0] and sentence.specimen else site
     return None
+
+
+def _meant(reading: Reading, number: int) -> str | None:
+    """After nothing but in situ disease, "the carcinoma" is that disease and no invasive one."""
+    finding = reading.findings[number]
+    at = _item(reading, finding.start)
+    words = reading.entries[at].words
+    if reading.tags[at - 1] != T.THE or len(words) > 1 or reading.passage.ends[at] != finding.end:
+        return finding.concept
+    earlier = [concept for concept in _diagnosed(reading, number) if concept.behavior in ("in situ", "malignant")]
+    if earlier and all(concept.behavior == "in situ" for concept in earlier) and words[0] in earlier[0].label:
+        return earlier[0].label
+    return finding.concept
+
+
+def _diagnosed(reading: Reading, stop: int) -> list[Concept]:
+    """What has lately been diagnosed, the latest first."""
+    recent = reversed(reading.findings[max(0, stop - _RECENT) : stop])
+    found = (f.concept for f in recent if f.kind is Kind.DIAGNOSIS and f.assertion is Assertion.PRESENT)
+    return [reading.concepts[label] for label in found if label]
 
 
 def _side(reading: Reading, finding: Finding) -> str | None:
@@ -89,21 +110,14 @@ def _bearing(reading: Reading, finding: Finding) -> tuple[str, ...]:
     return (ADDED,) if denied_elsewhere or "residual" in finding.qualifiers else ()
 
 
-def read_type(reading: Reading) -> None:
-    """ "Histologic type: papillary" narrows the cancer that the report has named."""
-    sentence, entries = reading.sentence, reading.entries
-    first = sentence.first
-    key = first - 2 if reading.tags[first - 1] == T.COLON else first - 1
-    if entries[key].words not in _TYPE_KEYS or T.DIAGNOSIS in reading.tags[first : sentence.stop]:
-        return
-    named = (
-        f.concept
-        for f in reversed(reading.findings[-40:])
-        if f.kind is Kind.DIAGNOSIS and f.assertion is Assertion.PRESENT
-    )
-    cancer = next((label for label in named if label and reading.concepts[label].behavior == "malignant"), None)
-    stop = min(sentence.stop, first + 5)
-    if cancer and not {T.NO, T.NOT, T.COLON, T.HEDGE, T.OR} & set(reading.tags[first:stop]):
-        narrowed = reading.knowledge.narrower.narrow(cancer, (cancer.rpartition(" ")[2],), reading.words(first, stop))
-        if narrowed != cancer and reading.concepts[narrowed].behavior == "malignant":
-            reading.add(Kind.DIAGNOSIS, first, stop, PLAIN, narrowed)
+def equivocal_stain(reading: Reading) -> int | None:
+    """The item of the HER2 stain that "not amplified" resolves, in a sentence that names no gene."""
+    sentence = reading.sentence
+    if _OF_COPIES.isdisjoint(entry.value for entry in reading.entries[sentence.first : sentence.stop]):
+        return None
+    markers = [finding for finding in reading.findings[-_RECENT:] if finding.kind is Kind.MARKER]
+    waiting = [finding for finding in markers if finding.assertion is Assertion.POSSIBLE]
+    resolved = any(finding.test is not Test.EXPRESSION for finding in markers)
+    if len(waiting) != 1 or resolved or waiting[0].concept != "HER2":
+        return None
+    return bisect_left(reading.passage.starts, waiting[0].start)

@@ -25,7 +25,8 @@ def frame_of(passage: Passage, clause: Clause, last: Stance, setting: Stance) ->
         if found and _is_specimen(passage, found.end() - 1, clause.object_stop) and _is_source(tags, at, clause):
             return Stance(PRESENT, found.span(), earlier=HISTORY)
     goes_on = clause.subject == clause.subject_stop and T.AFFIRM not in tags[clause.first : clause.object_stop]
-    return last if goes_on else setting
+    completes = tags[clause.first - 1] == T.BE  # "The earlier biopsy was ER negative"
+    return last if goes_on or completes else setting
 
 
 def setting_of(passage: Passage, before: tuple[int, int], first: int, stop: int) -> Stance:

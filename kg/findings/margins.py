@@ -28,7 +28,8 @@ def read_margins(reading: Reading) -> None:
     done = -1
     for number, (clause, says) in enumerate(zip(reading.clauses, reading.said, strict=True)):
         at = tags.rfind(T.MARGIN, clause.subject, clause.subject_stop)
-        stance = _of_subject(reading, at, number) if at > done and _name(says) != "invades" else None
+        again = at == done >= 0 and clause.governs and _is_status(reading, says)  # "negative for A and positive for B"
+        stance = _of_subject(reading, at, number) if (at > done or again) and _name(says) != "invades" else None
         if not stance and (at := tags.find(T.MARGIN, clause.object, clause.object_stop)) > done:
             stance = _of_object(reading, at, clause, says)
         if stance:

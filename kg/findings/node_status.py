@@ -67,9 +67,9 @@ def _by_relation(reading: Reading, first: int, stop: int) -> NodeStatus | None:
     for clause, says in zip(reading.clauses, reading.said, strict=True):
         if not says or not says.relation or says.relation.name not in _RELATIONS:
             continue
-        if says.assertion in (PRESENT, ABSENT) and first <= clause.relation_stop <= stop:
-            if _is_about_nodes(reading.tags, clause, first):
-                return NodeStatus(says.assertion is PRESENT, clause.relation_stop - 1)
+        decided = says.assertion in (PRESENT, ABSENT) and first <= clause.relation_stop <= stop
+        if decided and _is_about_nodes(reading.tags, clause, first):
+            return NodeStatus(says.assertion is PRESENT, clause.relation_stop - 1)
     return None
 
 

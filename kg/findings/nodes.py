@@ -332,10 +332,11 @@ def _record(reading: Reading, count: _Count) -> None:
             return
     named = _named(reading)
     stance = Stance(UNSTATED) if count.examined == 0 else reading.frame(count.first)  # no node, no status
+    kinds = (count.kind,) if count.kind else ()
     reading.last_count = len(reading.findings), count.stop
     reading.add(
         Kind.NODES, count.first, count.stop, stance, value=_written(count.positive, count.examined),
-        site=reading.entries[named].value if named is not None else None, qualifiers=(count.kind,) if count.kind else (),
+        site=reading.entries[named].value if named is not None else None, qualifiers=kinds,
     )  # fmt: skip
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from kg.findings.reading import Reading
-from kg.findings.scope import PLAIN
+from kg.findings.scope import ABSENT, PLAIN, Stance
 from kg.knowledge import tags as T
 from kg.model import Assertion, Finding, Kind, Origin, Section, Status
 from kg.text.specimens import main_site, side_in
@@ -23,6 +23,8 @@ _SIDED = T.pattern("""
     SIDE [QUALIFIER EDGE]? (SITE) | (SITE) [COMMA OPEN] SIDE | (?:PIECE COLON | ^ | TUMOR [OF IN] THE?) (SITE)
 """)
 _NORMAL = T.pattern("QUALIFIER [QUALIFIER SITE WORD]{0,3} [SITE PIECE] (?![OBSERVATION])")
+_MORE_SAID = T.pattern("[TUMOR RESULT NO]")
+_MARGIN_NAMES = T.EDGE + T.SITE + T.SIDE
 _SITE = T.pattern("SITE")
 _MOST_ORGANS = 4
 
@@ -33,11 +35,26 @@ def read_places(reading: Reading) -> None:
         _read_part(reading)
     elif not _read_key(reading) and sentence.specimen is None:
         _read_unheaded(reading)
-    normal = _NORMAL.search(tags, sentence.named, sentence.stop) if sentence.section is Section.DIAGNOSIS else None
-    if normal and reading.entries[normal.start()].value == "background":
-        reading.add(Kind.TISSUE, *normal.span(), PLAIN)
+    if sentence.section in (Section.DIAGNOSIS, None):
+        _read_normal_tissue(reading)
     if T.ORIGIN in tags[sentence.first : sentence.stop] or T.FROM in tags[sentence.first : sentence.stop]:
         _read_sources(reading)
+
+
+def _read_normal_tissue(reading: Reading) -> None:
+    """ "Benign breast tissue" is a verdict; on a part that is a margin, it says that the margin is clear."""
+    tags, (first, stop, _, specimen, named, _) = reading.tags, reading.sentence
+    normal = _NORMAL.search(tags, named, stop)
+    if not normal or reading.entries[normal.start()].value != "background":
+        return
+    reading.add(Kind.TISSUE, *normal.span(), PLAIN)
+    above = reading.topic[1] if reading.topic and reading.topic[0] == T.MARGIN else -1
+    margin = max(tags.find(T.MARGIN, first, named), above)
+    if specimen and margin >= 0 and normal.start() <= named + 1 and not _MORE_SAID.search(tags, normal.end(), stop + 8):
+        names = tuple(
+            entry.value for entry in reading.entries[max(0, margin - 4) : margin] if entry.tag in _MARGIN_NAMES
+        )
+        reading.add(Kind.MARGIN, *normal.span(), Stance(ABSENT, normal.span()), qualifiers=names)
 
 
 def _read_part(reading: Reading) -> None:
@@ -102,7 +119,8 @@ def _read_sources(reading: Reading) -> None:
     for found in _SOURCE.finditer(tags, sentence.first, sentence.stop):
         first, stop = found.span(found.lastgroup or 0)
         values = {entry.value for entry in reading.entries[found.start() : found.end()]}
-        says_origin = not values.isdisjoint(("metastatic", "metastasis")) if found["source"] else "primary" in values
+        spread_from = T.FROM in found[0] and not values.isdisjoint(("metastatic", "metastasis"))
+        says_origin = spread_from or "primary" in values
         one_of_two = tags[first - 1] in T.OR + T.VERSUS + T.SLASH
         if says_origin and not one_of_two and not _is_doubted(reading, found.start()):
             _add(reading, first, stop, reading.entries[stop - 1].value, Origin.PRIMARY)

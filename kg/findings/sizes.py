@@ -38,6 +38,8 @@ def read_sizes(reading: Reading) -> None:
         measures = reading.knowledge.size_model(
             _features(reading, first, stop, largest), reading.passage.span(first, stop)
         )
+        if stop < sentence.stop and entries[stop].words == ("away",) and measures == "tumor":
+            measures = "margin"
         if measures != NO_FACT:
             bound = (BOUND,) if measures == "tumor" and _is_bound(reading, first, stop) else ()
             value = round(largest, 4)

@@ -7,14 +7,16 @@ from kg.knowledge import tags as T
 from kg.model import Kind, Section
 
 _CATEGORY = re.compile(
-    r"""(?:(?<![a-z])(?P<prefix>[ycr]{0,2}p|(?<![A-Z])[ycr]{0,2}P|(?<![A-Z])[ycr]{1,2})\ ?|(?<=\d)(?P<inner>[pc]))?(?:\(m\)|(?<=p)S(?=N))?
+    r"""(?:(?<![a-z])(?P<prefix>[ycr]{0,2}p|(?<![A-Z])[ycr]{0,2}P|(?<![A-Z])[ycr]{1,2})\ ?
+    |(?<=\d)(?P<inner>[pc]))?(?:\(m\)|(?<=p)S(?=N))?
     (?P<letter>[TNM]|(?<=p)[tnm](?=\d))(?:\)\ ?:\ ?|(?P<keyed>\ (?i:stage|category)\ ?:\ ?)|\.?\ ?)
     (?P<number>[0-4](?!\d|\.\d)|[OoQlIi](?=[a-cNM]?(?:mi)?\b|[pc]|[NM][0-3OXx])|is\b|(?<=T)a\b|[Xx])
     (?:\ ?(?P<detail>mic?\b|[a-dA-D][12]?(?=\b|[pcTNM])))?""",
     re.VERBOSE,
 )
 _GROUP = re.compile(
-    r"""(?<!\b[TNM]\ )(?i:stage|staging|figo)(?i:[\s.:=,\[(-]|group(?:ing)?|figo|ajcc|pathologic(?:al)?|is|at\ least|\))*
+    r"""(?<!\b[TNM]\ )(?i:stage|staging|figo)
+    (?i:[\s.:=,\[(-]|group(?:ing)?|figo|ajcc|pathologic(?:al)?|is|at\ least|\))*
     (?P<code>(?P<number>IV|[Il1]{1,3}|[0234])(?:\ ?(?P<detail>[A-Ca-c][12]?))?)
     (?![\w]|\.\d|/\d|\)\s*[A-Z]|\.\s+[A-Z][a-z]+\s)""",
     re.VERBOSE,

@@ -160,9 +160,9 @@ def _end_of_history(passage: Passage, marked: list[_Marked], number: int) -> int
 def _implied(passage: Passage, first: int, stop: int, section: Section | None) -> Section | None:
     """The section that a sentence's own words put it in."""
     tags = passage.tags
-    if (found := _RECEIVED.match(tags, first, stop)) and section is not Section.ADDENDUM:
-        if _opens_gross(passage, max(found.start("verb"), found.start("made")), section):
-            return Section.GROSS
+    found = _RECEIVED.match(tags, first, stop) if section is not Section.ADDENDUM else None
+    if found and _opens_gross(passage, max(found.start("verb"), found.start("made")), section):
+        return Section.GROSS
     if section is not Section.HISTORY and section is not Section.SPECIMENS:
         return section
     found = _SECTIONS_SHOW.match(tags, first, stop)

@@ -26,11 +26,12 @@ _TAKEN_BY = T.pattern(
     "COLON [SIDE SITE QUALIFIER WORD]{0,3} PROCEDURE [^COLON VERB RESULT NO DIAGNOSIS]{0,6} (?=COLON|$)"
 )
 _FOCUS = T.pattern(
-    "(?:LESION|DIAGNOSIS|FEATURE|WORD) BULLET? (?P<mark> [NUMBER LETTER] ) (?:OPEN [^CLOSE]{1,8} CLOSE)? (?:COLON|DASH|$)"
+    "[TUMOR FEATURE WORD] BULLET? (?P<mark> [NUMBER LETTER] ) (?:OPEN [^CLOSE]{1,8} CLOSE)? (?:COLON|DASH|$)"
 )
 _REFERENCE = T.pattern(
     "[PART BLOCK PIECE] BULLET? COLON? ([LETTER NUMBER CODE THE]) (?![UNIT TIMES AND COMMA DASH]) | OPEN (CODE) CLOSE"
 )
+_SIDE_ALONE = T.pattern("(?:[^COLON TARGET]{1,3} COLON)? SIDE SITE? PROCEDURE? COLON? $")
 _PLACE = T.pattern("[SITE NODE]")
 _PLACE_ALONE = T.pattern("[SIDE SITE NODE COMMA QUALIFIER EDGE LESION]+ COLON")
 _RECEIPT = T.pattern("[^UNIT]{0,6}? [EXAMINED PIECE PLAIN]")  # "Received fresh", "The specimen is labeled"
@@ -195,7 +196,16 @@ class _Outline:
             elif found[0][0] != T.BLOCK:
                 marks.add(mark)
         marks &= self.parts.keys()
-        return marks.pop() if len(marks) == 1 else None
+        return marks.pop() if len(marks) == 1 else self._on_side(first, stop)
+
+    def _on_side(self, first: int, stop: int) -> str | None:
+        """Where an organ has been sent from both sides, "Laterality: left" says which a summary is of."""
+        if not _SIDE_ALONE.match(self.passage.tags, first, stop):
+            return None
+        side = side_in(self.passage, first, stop)
+        other = "right" if side == "left" else "left"
+        paired = (key for (site, own), key in self._places.items() if own == side and (site, other) in self._places)
+        return next((key for key in paired if not self.vocabulary.is_a(self.parts[key].site, "lymph node")), None)
 
     def _is_part(self, label: _Label, naming: _Naming, first: int, stop: int, section: Section | None) -> bool:
         tags, known = self.passage.tags, label.mark.upper() in self.parts

@@ -34,7 +34,8 @@ def field(text, name):
     "text",
     [
         "Frozen section: [carcinoma]. Final: sclerosing adenosis.",
-        "FROZEN SECTION DIAGNOSIS:\nA. Breast: Invasive [carcinoma].\nFINAL DIAGNOSIS:\nA. Breast, excision: Radial scar.",
+        "FROZEN SECTION DIAGNOSIS:\nA. Breast: Invasive [carcinoma].\nFINAL DIAGNOSIS:\n"
+        "A. Breast, excision: Radial scar.",
         "FINAL DIAGNOSIS:\nA. Breast, excision: Radial scar.\nINTRAOPERATIVE CONSULTATION:\nA. Breast: [Carcinoma].",
         "Intraoperative diagnosis: [adenocarcinoma].\nDiagnosis: Pancreas, biopsy: Chronic pancreatitis.",
         "Frozen section: [carcinoma].\nFinal diagnosis: Benign breast tissue.",
@@ -42,12 +43,15 @@ def field(text, name):
         "Frozen section: no [carcinoma].\nFinal diagnosis: Invasive lobular carcinoma.",
         "Frozen section showed [carcinoma], but permanent sections show sclerosing adenosis.",
         "The frozen section diagnosis was [carcinoma]. Permanent sections show only sclerosing adenosis.",
-        "DIAGNOSIS: Breast, excision: Sclerosing adenosis.\nCOMMENT: The frozen section was interpreted as [carcinoma].",
+        "DIAGNOSIS: Breast, excision: Sclerosing adenosis.\n"
+        "COMMENT: The frozen section was interpreted as [carcinoma].",
         "Gross description: A firm mass, consistent with [carcinoma].\nDiagnosis: Fat necrosis.",
-        "Frozen section: A. Sentinel node: [0/2] lymph nodes.\nDiagnosis: A. Sentinel node, excision: 1/2 nodes positive.",
+        "Frozen section: A. Sentinel node: [0/2] lymph nodes.\n"
+        "Diagnosis: A. Sentinel node, excision: 1/2 nodes positive.",
         "Frozen section: [Margin] positive.\nFinal diagnosis: Margins negative.",
         "Frozen section: Adenocarcinoma, [grade 1].\nFinal diagnosis: Adenocarcinoma, grade 3.",
-        "Diagnosis: Pleura, biopsy: [Adenocarcinoma].\nAddendum: The stains show this to be an epithelioid mesothelioma.",
+        "Diagnosis: Pleura, biopsy: [Adenocarcinoma].\n"
+        "Addendum: The stains show this to be an epithelioid mesothelioma.",
         "Diagnosis: Skin, excision: [Melanoma].\nAmended diagnosis: Spitz nevus.",
         "Diagnosis: Skin, excision: [Melanoma].\nAddendum: After consultation the diagnosis is revised to Spitz nevus.",
         "Diagnosis: Skin, excision: [Melanoma].\nADDENDUM\nDiagnosis: Spitz nevus. No melanoma.",
@@ -76,11 +80,15 @@ def test_superseded(text):
         "Gross description: A [paratubal cyst] is seen.\nDiagnosis: Serous carcinoma.",
         "Diagnosis: Lung, biopsy: [Adenocarcinoma].\nAddendum: The carcinoma is negative for ALK.",
         "Diagnosis: Lung, biopsy: [Adenocarcinoma].\nAddendum: The tumor is a mucinous adenocarcinoma.",
-        "Diagnosis: Lung, biopsy: [Adenocarcinoma].\nAddendum: EGFR mutations are common in non-small cell lung cancer.",
+        "Diagnosis: Lung, biopsy: [Adenocarcinoma].\n"
+        "Addendum: EGFR mutations are common in non-small cell lung cancer.",
         "Diagnosis: Breast, excision: [Invasive ductal carcinoma].\nAddendum: Further sections show a fibroadenoma.",
-        "Diagnosis: Breast, excision: [Invasive ductal carcinoma].\nAddendum: There is also an invasive lobular carcinoma.",
-        "Diagnosis: Mandible, resection: [Squamous cell carcinoma].\nAddendum: The decalcified bone shows no carcinoma.",
-        "Diagnosis: Breast, excision: [Invasive ductal carcinoma].\nAddendum: Keratin stains show no metastatic carcinoma.",
+        "Diagnosis: Breast, excision: [Invasive ductal carcinoma].\n"
+        "Addendum: There is also an invasive lobular carcinoma.",
+        "Diagnosis: Mandible, resection: [Squamous cell carcinoma].\n"
+        "Addendum: The decalcified bone shows no carcinoma.",
+        "Diagnosis: Breast, excision: [Invasive ductal carcinoma].\n"
+        "Addendum: Keratin stains show no metastatic carcinoma.",
         "Diagnosis:\nA. Thyroid, lobectomy: [Papillary carcinoma].\nB. Skin, excision: Spindle cell neoplasm.\n"
         "Addendum:\nB. Skin, excision: Leiomyosarcoma.",
         "Diagnosis:\nA. Thyroid, lobectomy: [Papillary carcinoma].\nB. Skin, excision: Spindle cell neoplasm.\n"
@@ -191,10 +199,10 @@ def test_a_stage_keeps_its_prefix_and_a_grade_its_system():
 
 LINES = (
     "DIAGNOSIS:", "FROZEN SECTION:", "ADDENDUM:", "COMMENT:", "GROSS DESCRIPTION:", "Clinical history:", "Tumor 2:",
-    "A. Left breast, excision:", "B. Right breast, re-excision:", "3) Lymph nodes, dissection:", "Histologic type: lobular",
+    "A. Left breast, excision:", "B. Right breast, re-excision:", "3) Lymph nodes, dissection:",
     "Invasive ductal carcinoma, grade 2, 12 mm.", "Metastatic melanoma.", "DCIS.", "No carcinoma.", "ER positive.",
     "ER negative in block B2.", "Deep margin positive.", "Margins negative.", "2/14 lymph nodes.", "Number examined: 0",
-    "pT2 N1", "Lymph node, negative for tumor.", "Colonic primary.",
+    "pT2 N1", "Lymph node, negative for tumor.", "Colonic primary.", "Histologic type: lobular",
 )  # fmt: skip
 
 

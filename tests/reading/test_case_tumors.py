@@ -43,7 +43,8 @@ def is_a(tumor, term):
         "DIAGNOSIS:\nA. Left breast, excision: Invasive ductal carcinoma.\nB. Right breast, excision: Invasive ductal "
         "carcinoma.\nIMMUNOHISTOCHEMISTRY:\nA. ER positive.\nB. HER2 positive.",
         "DIAGNOSIS:\nA. Left breast, excision: Invasive ductal carcinoma.\nB. Right breast, excision: Invasive ductal "
-        "carcinoma.\nSYNOPTIC REPORT:\nLaterality: Left\nER: Positive\nSYNOPTIC REPORT:\nLaterality: Right\nHER2: Positive",
+        "carcinoma.\nSYNOPTIC REPORT:\nLaterality: Left\nER: Positive\nSYNOPTIC REPORT:\nLaterality: Right\n"
+        "HER2: Positive",
         "DIAGNOSIS:\nA. Left breast, excision: Invasive ductal carcinoma.\nComment: ER is positive.\n"
         "B. Right breast, excision: Invasive ductal carcinoma.\nHER2 is positive.",
         "A. Left breast, 2 o'clock, biopsy: Invasive ductal carcinoma, ER positive.\n"
@@ -53,7 +54,8 @@ def is_a(tumor, term):
         "Left breast, mastectomy: Invasive lobular carcinoma, ER positive. Invasive ductal carcinoma, HER2 positive.",
         "Left breast, mastectomy: Invasive lobular carcinoma and invasive ductal carcinoma. "
         "The lobular carcinoma is ER positive. The ductal carcinoma is HER2 positive.",
-        "Left breast, excision: Invasive ductal carcinoma, HER2 positive. Ductal carcinoma in situ. The DCIS is ER positive.",
+        "Left breast, excision: Invasive ductal carcinoma, HER2 positive. Ductal carcinoma in situ. The DCIS is ER "
+        "positive.",
         "Part A: Breast, left, biopsy - invasive carcinoma. ER positive. Part B: Breast, right, biopsy - invasive "
         "carcinoma. HER2 positive.",
     ],
