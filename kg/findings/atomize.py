@@ -1,5 +1,6 @@
 """From sentences to triples, and from triples to atomic findings."""
 
+from kg.findings.diagnoses import read_type
 from kg.findings.frames import setting_of
 from kg.findings.context import equivocal_stain, read_context
 from kg.findings.grades import read_grades
@@ -7,7 +8,7 @@ from kg.findings.invasion import read_invasion_clauses, read_tumor_in_channels
 from kg.findings.margins import read_listed_margins, read_margins
 from kg.findings.markers import read_late_result, read_markers, read_unknown_marker
 from kg.findings.nodes import read_nodes
-from kg.findings.observations import read_observations, read_type
+from kg.findings.observations import read_observations
 from kg.findings.places import read_organs, read_places
 from kg.findings.reading import Reading
 from kg.findings.scope import find_stances

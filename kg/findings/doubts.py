@@ -4,7 +4,7 @@ A small learned model decides. Diagnoses and named features never come here.
 """
 
 from kg.findings.reading import Reading
-from kg.findings.scope import Stance
+from kg.findings.stance import Stance
 from kg.knowledge import tags as T
 from kg.model import Section
 

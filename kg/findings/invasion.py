@@ -9,7 +9,8 @@ from kg.model import Kind, Section
 from kg.triples.clause import Clause
 
 _OBJECT = T.pattern("""
-    [OF INTO TO IN AND THE MODIFIER PIECE COMPARE NUMBER UNIT PERCENT CARRIER COUNT SLASH TUMOR CELL COLON DASH DEPTH]{0,9}?
+    [OF INTO TO IN AND THE MODIFIER PIECE COMPARE NUMBER UNIT PERCENT CARRIER COUNT SLASH TUMOR CELL
+     COLON DASH DEPTH]{0,9}?
     (?P<site> SITE+ )
   | [OF INTO TO ADVERB]* THE? MODIFIER* [WORD PIECE ASPECT]
 """)
@@ -20,7 +21,13 @@ _ASIDE = T.pattern("([QUALIFIER SITE WORD SLASH]+) OPEN [^CLOSE]+ CLOSE [SITE WO
 _NO_LESION = T.pattern("[THE MODIFIER LETTER]* [SITE PIECE] [^TUMOR CELL FEATURE WHICH]* $")  # "the ureter extends to"
 _LAST_SITE = T.pattern(".* SITE")
 _WITHIN = T.pattern("([TUMOR CELL]) [BE RESULT ADVERB NOT]* IN [THE QUALIFIER]* [QUALIFIER SITE WORD]{1,3}")
-_CHANNELS = {"lymphatic": "lymphatic invasion", "lymphovascular": "lymphovascular invasion", "angiolymphatic": "lymphovascular invasion", "perineural": "perineural invasion", "vascular": "vascular invasion"}  # fmt: skip
+_CHANNELS = {
+    "lymphatic": "lymphatic invasion",
+    "lymphovascular": "lymphovascular invasion",
+    "angiolymphatic": "lymphovascular invasion",
+    "perineural": "perineural invasion",
+    "vascular": "vascular invasion",
+}
 _SPACES = {"space", "channel", "vessel"}
 
 

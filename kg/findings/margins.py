@@ -194,7 +194,7 @@ def _add(reading: Reading, at: int, clause: Clause, stance: Stance) -> None:
 
 
 def _record(reading: Reading, first: int, stop: int, clause: Clause, stance: Stance, names: tuple[str, ...]) -> None:
-    """The words for tumor belong to the margin's fact. Only a diagnosis that is affirmed there is also one of its own."""
+    """The words for tumor belong to the margin's fact. Only a diagnosis affirmed there is also one of its own."""
     tags, entries = reading.tags, reading.entries
     lesion = None
     for part in (clause.object, clause.object_stop), (clause.subject, clause.subject_stop):

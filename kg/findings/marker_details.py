@@ -1,7 +1,7 @@
 """What a marker's result comes with: cells, method, test, score and percentage."""
 
 from kg.findings.reading import Reading
-from kg.findings.scope import ABSENT, POSSIBLE, PRESENT
+from kg.findings.stance import ABSENT, POSSIBLE, PRESENT
 from kg.knowledge import tags as T
 from kg.model import Assertion, Subject, Test
 from kg.triples.clause import Clause

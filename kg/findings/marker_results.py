@@ -1,7 +1,7 @@
 """What a sentence says of a marker: by a sign, by a noun such as "loss", or by its clause's relation."""
 
 from kg.findings.reading import Reading
-from kg.findings.scope import ABSENT, OPPOSITE, POSSIBLE, PRESENT, UNSTATED, Stance
+from kg.findings.stance import ABSENT, OPPOSITE, POSSIBLE, PRESENT, UNSTATED, Stance
 from kg.knowledge import tags as T
 from kg.model import Test
 from kg.text import tokens as G
@@ -88,6 +88,13 @@ def _by_relation(reading: Reading, at: int, clause: Clause, says: Stance | None)
             and T.METHOD in reading.tags[clause.subject : clause.subject_stop]
         ):
             return _by_pattern(reading, at)  # "The stains include p16"
+        if (
+            own.relation
+            and own.relation.name == "shows"
+            and len(reading.entries[at].words[0]) == 2
+            and not reading.entries[at].words[1:]
+        ):
+            return None  # "The scan showed PR"
         if own.relation or own.assertion is ABSENT:
             return own
         return says if is_test_result(says) and T.MARKER not in reading.tags[clause.subject : clause.relation] else None
@@ -124,6 +131,11 @@ def _by_default(reading: Reading, at: int, clause: Clause, says: Stance | None) 
         and _SEEN_WITH.search(reading.tags, clause.subject, at)
     ):
         return says  # "No organisms are seen on the Giemsa stain"
+    number = reading.clauses.index(clause)
+    if number and is_test_result(before := reading.said[number - 1]):
+        earlier = reading.clauses[number - 1]
+        if T.MARKER not in reading.tags[earlier.first : earlier.object_stop]:
+            return before  # "Negative in the blasts are CD34 and CD117"
     tied = T.CELL in stretch and T.BLOCK not in stretch and T.METHOD + T.FOR not in stretch
     return (says or own) if tied and clause.relation < clause.relation_stop else None
 

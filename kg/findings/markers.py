@@ -3,7 +3,7 @@
 from kg.findings import marker_details as details
 from kg.findings.marker_results import is_test_result, of_signal, result_of
 from kg.findings.reading import Reading
-from kg.findings.scope import ABSENT, OPPOSITE, PRESENT, UNSTATED, Stance
+from kg.findings.stance import ABSENT, OPPOSITE, PRESENT, UNSTATED, Stance
 from kg.knowledge import tags as T
 from kg.model import Kind, Test
 from kg.terms.senses import completed
@@ -13,7 +13,8 @@ from kg.triples.clause import Clause
 # A marker of the vocabulary, or a code or word that stands where only a marker can
 _MARKER = T.pattern("""
     MARKER | (?<=MARKER [COMMA AND OR SLASH]) CODE | (?<=MARKER COMMA AND) CODE | CODE (?=COMMA? [AND COMMA OR] MARKER)
-  | (?<=RESULT FOR) CODE | (?<=MARKER RESULT COMMA) [WORD CODE] (?=RESULT) | (?<=MARKER COMMA) WORD (?=[COMMA AND] MARKER)
+  | (?<=RESULT FOR) CODE | (?<=MARKER RESULT COMMA) [WORD CODE] (?=RESULT)
+  | (?<=MARKER COMMA) WORD (?=[COMMA AND] MARKER)
 """)
 _UNKNOWN_KEY = T.pattern("[CODE WORD] NUMBER? [COLON DASH] RESULT")
 _ONLY_MARKERS = T.pattern("(?:[MARKER COMMA AND NOT SLASH ADVERB PLAIN] | OPEN [^CLOSE]* CLOSE)+ $")
@@ -87,7 +88,7 @@ def _is_no_test(reading: Reading, at: int, last: int, marks: list[int]) -> bool:
     ):
         return True  # "the mismatch repair proteins MLH1 and PMS2"
     if last >= 0 and concept and entries[last].value == concept and T.CELL not in tags[last:at]:
-        return at - last < 7 or concept == "Ki-67"
+        return (at - last < 7 and T.BUT not in tags[last:at]) or concept == "Ki-67"
     if concept == "Ki-67":  # "proliferation index by Ki-67"
         named = any(map(str.isdecimal, entries[at].words))
         return not named and any(entries[other].value == concept for other in marks if other > at)

@@ -1,9 +1,9 @@
 """The state in which one report's sentences are atomized, shared by the readers of each kind of finding."""
 
-from kg.findings.scope import PLAIN, Stance
+from kg.findings.stance import PLAIN, Stance
+from kg.knowledge import tags as T
 from kg.knowledge.knowledge import Knowledge
 from kg.model import Finding, Kind, Origin, Role, Section, Specimen, Subject, Test
-from kg.knowledge import tags as T
 from kg.text.passage import Passage
 from kg.text.specimens import Sentence
 from kg.triples.clause import Clause
@@ -12,9 +12,10 @@ _IN_PHRASE = T.WORD + T.QUALIFIER + T.ADVERB + T.SITE + T.ORIGIN + T.EDGE + T.SI
 _LONGEST_PHRASE = 6
 _NO_QUALITY = ("", "lesional", "background")
 _HAS = T.pattern("(?:CELL|DIAGNOSIS|LESION) (?:OPEN [^CLOSE]* CLOSE)? COMMA? ADVERB? (?:WITH|WHICH|SHOWS|(?<=CELL)OF)")
-_NOUN = T.pattern(
-    "(?:[CELL TUMOR FEATURE ASPECT SITE NODE] | (?<=[QUALIFIER SITE]) WORD) (?![CELL TUMOR FEATURE SITE NODE MARKER BLOCK])"
-)
+_NOUN = T.pattern("""
+    (?:[CELL TUMOR FEATURE ASPECT SITE NODE] | (?<=[QUALIFIER SITE]) WORD)
+    (?![CELL TUMOR FEATURE SITE NODE MARKER BLOCK])
+""")
 
 
 class Reading:
@@ -74,6 +75,10 @@ class Reading:
         while first > floor and tags[first - 1] in _IN_PHRASE:
             first -= 1
         return first
+
+    def span_start(self, first: int, head: int) -> int:
+        """A grade among a phrase's modifiers is a fact of its own, and the phrase's span begins after it."""
+        return max(first, self.tags.rfind(T.GRADED, first, head) + 1)
 
     def words(self, first: int, stop: int) -> frozenset[str]:
         return frozenset([word for entry in self.entries[first:stop] for word in entry.words])

@@ -97,9 +97,16 @@ def _embedding(passage: Passage, clause: Clause, before: Clause, said: Stance | 
     """What the clause before puts on this one: "no evidence that …", "it is possible that …", "does not A or B"."""
     tags = passage.tags
     if tags[clause.relation - 1] == T.OR and said and clause.subject == before.subject:
-        denied = T.NOT in tags[before.relation : before.relation_stop] and said.assertion is ABSENT
-        return said if denied and tags[clause.relation] in T.INVADES + T.SHOWS + T.STAINS else None
-    if tags[clause.relation - 1] == T.TO and T.NO in tags[before.relation : clause.relation]:
+        negated = T.NOT in tags[before.relation : before.relation_stop] and said.assertion is ABSENT
+        return said if negated and tags[clause.relation] in T.INVADES + T.SHOWS + T.STAINS else None
+    denied = (
+        said is not None
+        and said.assertion is ABSENT
+        and before.governs
+        and said.relation is not None
+        and said.relation.name == "shows"
+    )
+    if tags[clause.relation - 1] == T.TO and (denied or T.NO in tags[before.relation : clause.relation]):
         return Stance(ABSENT, (before.relation, clause.relation))  # "no staining to suggest X"
     opener = clause.first - 1 if tags[clause.first] != T.IF else clause.first
     if tags[opener] == T.IF:

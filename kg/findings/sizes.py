@@ -17,6 +17,7 @@ _NOUN = T.pattern("[TUMOR NODE PIECE FEATURE SITE MARGIN DISTANCE DEPTH INVADES 
 _RESPECTIVELY = T.pattern("([TUMOR SITE NODE PIECE]) AND THE? MODIFIER*? ([TUMOR SITE NODE PIECE]) [SIZE BE]+ $")
 _NAMES = T.NAMES
 _LARGEST = 10_000  # millimeters; past it, digits are damage or a code
+_ENDS_ITEM = T.COMMA + T.AND + T.CLOSE + T.NUMBER + T.RESPECTIVELY + T.PADDING
 NO_FACT = "none"  # a threshold in a definition
 
 
@@ -33,10 +34,18 @@ def read_sizes(reading: Reading) -> None:
                 factor = float(entry.value)
             elif entry.tag == T.NUMBER:
                 largest = max(largest, float(entry.value) * factor)
-        if largest > _LARGEST:
+        if largest > _LARGEST or entries[first - 2].value == "optics":
             continue
-        measures = reading.knowledge.size_model(
-            _features(reading, first, stop, largest), reading.passage.span(first, stop)
+        last, last_stop = reading.last_size
+        listed = (
+            last_stop > sentence.first and not tags[last_stop:first].strip(T.COMMA + T.AND) and T.TIMES not in found[0]
+        )
+        measures = (
+            last
+            if listed and tags[stop] in _ENDS_ITEM
+            else reading.knowledge.size_model(
+                _features(reading, first, stop, largest), reading.passage.span(first, stop)
+            )
         )
         if stop < sentence.stop and entries[stop].words == ("away",) and measures == "tumor":
             measures = "margin"

@@ -9,11 +9,13 @@ from kg.findings.doubts import is_observation
 from kg.findings.reading import Reading
 from kg.knowledge import tags as T
 from kg.model import Kind, Section
+from kg.terms.senses import completed
 
 # A noun phrase with no known head, where a sentence puts its findings
 _PHRASE = T.pattern("""
     (?: ^ | (?<=[SHOWS WITH NO CARRIER COMMA AND OR BE FOR AFFIRM HEDGE COLON]) ) THE?
-    (?P<phrase> [QUALIFIER ADVERB SITE WORD]{0,4} (?: WORD | (?<=QUALIFIER) SITE | (?<=BE) QUALIFIER | (?<=BE ADVERB) QUALIFIER ) )
+    (?P<phrase> [QUALIFIER ADVERB SITE WORD]{0,4}
+        (?: WORD | (?<=QUALIFIER) SITE | (?<=BE) QUALIFIER | (?<=BE ADVERB) QUALIFIER ) )
     (?= $ | [COMMA AND OR IN WITH OF BE RESULT OPEN SEMICOLON BUT] )
 """)
 _ADJECTIVES = T.pattern("[QUALIFIER ADVERB WORD AND OR COMMA TO]*+ (?![OBSERVATION SITE PIECE])")
@@ -32,7 +34,7 @@ def read_unmatched(reading: Reading) -> None:
     for found in (opening, *others) if opening else others:
         first, stop = found.span("phrase")
         head = stop - 1
-        if head in reading.claimed:
+        if head in reading.claimed or _shares_head(reading, head):
             continue
         word, stance = reading.entries[head].words[-1], reading.stance(head)
         if tags[head] == T.WORD and _DISEASE.match(word):
@@ -53,6 +55,13 @@ def read_unmatched(reading: Reading) -> None:
                 )
             elif tags[head] == T.WORD and stance.relation:
                 reading.add(Kind.PHRASE, first, stop, stance)
+
+
+def _shares_head(reading: Reading, at: int) -> bool:
+    """ "Popcorn" is no phrase of its own in "popcorn or lymphocyte-predominant cell"."""
+    if reading.tags[at + 1] not in T.AND + T.OR or reading.tags[at + 2] not in T.OBSERVATION:
+        return False
+    return completed(reading.knowledge.lexicon, reading.entries[at].words, reading.entries[at + 2].words) is not None
 
 
 def _is_stated(reading: Reading, first: int) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kg.errors import KnowledgeError
 from kg.knowledge import tags as T
-from kg.knowledge.cues import Cue, load_cues
+from kg.knowledge.cues import Cue, load_cues, load_senses
 from kg.knowledge.ontology import Ontology
 from kg.knowledge.spelling import join_keys, word_keys
 from kg.knowledge.vocabulary import Concept, Vocabulary
@@ -32,6 +32,7 @@ class Lexicon:
         self.prefixes: set[str] = set()  # the keys that a longer spelling goes on from
         self.headings: dict[tuple[str, ...], Section] = {}
         self.traits: dict[str, str] = {}  # the features that adjectives state
+        self.senses = load_senses()
         for cue in load_cues():
             self._add_cue(cue)
         for relation in ontology.relations.values():

@@ -26,7 +26,7 @@ def _without_one(word: str) -> list[str]:
 
 
 class Speller:
-    """Finds the one known word that an unknown one is a damaged form of, in time that doesn't grow with their number."""
+    """Finds the one known word that an unknown one is a damaged form of, by hashing alone."""
 
     def __init__(self, words: Iterable[str], markers: Iterable[str]) -> None:
         self.words = frozenset(words)

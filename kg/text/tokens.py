@@ -44,8 +44,10 @@ _HYPHENS = "-‐‑"
 _TOKEN = r"""(?:
     [a-z]{3,}+(?![^\W_]|[\u0300-\u036f])  # most are plain words
   | [A-Z]?[a-z]{3,}+(?=[A-Z][A-Za-z]|\d) | [A-Z]{5,}+(?=\d)  # a word that has run into the next
+  | (?<=[\d\ ])[cm]m(?=[A-Z][a-z]) | O\.\d++
   | (?!(?:[xX]|[cm]m(?=[xX]\d))(?:\.?\d|[xX]\d))[^\W\d_][^\W_]*+(?:[\u0300-\u036f]+[^\W_]*)*+
-  | \d++(?:\.\d++|,\d\d?(?![,\d])|(?:\ ?\.\ ?[\dO]\d?)(?=\ ?(?:[xX×]|[cCmM][mM])))? | \.\d++ | [cm]m | \S )"""
+  | \d++(?:\.\d++|,\d\d?(?![,\d])|(?:\ ?[.,]\ ?[\dO]|\ ?\.\ ?\d\d)(?=\ ?(?:[xX×]|[cCmM][mM])))?
+  | \.\d++ | [cm]m | \S )"""
 _PIECE = re.compile(rf"(?:(?<=\w)[{_HYPHENS}](?=[^\W_])|{_GAP}){_TOKEN}", re.VERBOSE)
 _LEADING_GAP = re.compile(rf"[{_HYPHENS}](?=.)|{_GAP}")
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
@@ -124,7 +126,7 @@ class Tokenizer(dict[str, Word]):
 
     def _look_up(self, token: str) -> tuple[int, Entry, str, str, str]:
         lexicon, lower = self.lexicon, token.lower()
-        if token[0].isdecimal() or (token[0] == "." and token[1:]):
+        if token[0].isdecimal() or "." in token[:2] and token[1:]:
             key = unicodedata.normalize("NFKC", lower).replace(" ", "").replace(",", ".").replace("o", "0")
             return len(token), Entry(T.NUMBER, key, (key,)), key, lower, ALONE
         key = word_key(token) if token.isalpha() else spelling_key(token) or unicodedata.normalize("NFKC", token)

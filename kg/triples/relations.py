@@ -9,7 +9,8 @@ from kg.text.passage import Passage
 _RELATION = T.pattern("""
     (?=[COLON DASH EQUALS VERB RESULT NOT ADVERB] | NO INVADES) (?:
       (?: (?P<key> [COLON DASH EQUALS]+ ) (?:QUALIFIER{1,2} (?=RESULT))? )?
-      (?: [BE MAY WILL NOT ADVERB] | NO (?=INVADES) | (?<=ADVERB) [AND TO] (?=ADVERB) | (?<=BE) [QUALIFIER THE] (?=ADVERB* RESULT) )*+
+      (?: [BE MAY WILL NOT ADVERB] | NO (?=INVADES) | (?<=ADVERB) [AND TO] (?=ADVERB)
+        | (?<=BE) [QUALIFIER THE] (?=ADVERB* RESULT) )*+
       (?P<core> [SHOWS STAINS RESULT] | INVADES (?:[AND OR] ADVERB* INVADES)? )
     | [COLON DASH EQUALS]+
     | ADVERB* [BE MAY WILL] [BE MAY WILL NOT ADVERB]* )
@@ -63,7 +64,8 @@ def find_relations(passage: Passage, first: int, stop: int) -> list[Group]:
             elif tags[start - 1] == T.THEY and entries[core].value == "isPresent" and _NOUN.match(tags, end, stop):
                 governs = True  # "It is not observed necrosis"
         elif core >= 0:
-            finite = finite or not entries[core].words[0].endswith(("ing", "ed")) or _is_past(passage, core)
+            inflected = not entries[core].words[0].endswith(("ing", "ed")) or _is_past(passage, core)
+            finite = finite or (inflected and tags[start - 1] != T.TO)
         group = Group(start, end, core, keyed, finite, governs)
         while groups and (merged := _merge(passage, groups[-1], group, stop)):
             groups.pop()
@@ -76,9 +78,9 @@ _KEYS = T.COLON + T.DASH + T.EQUALS
 
 
 def _is_hyphen(passage: Passage, start: int, end: int) -> bool:
-    """The dash of a word that was broken at the end of a line."""
+    """The dash of a word that was broken at the end of a line, or of "bi- and multinucleated"."""
     glued = passage.tags[start:end] == T.DASH and passage.gaps[start] == G.GLUED
-    return glued and passage.gaps[end : end + 1] in (G.WRAP, G.FALSE_STOP)
+    return glued and (passage.gaps[end] in G.WRAP + G.FALSE_STOP or passage.tags[end] in T.AND + T.OR)
 
 
 def _is_past(passage: Passage, core: int) -> bool:

@@ -41,7 +41,7 @@ _NOUNS = T.TARGET + T.SITE + T.CLOSE
 
 
 def start_of_first_subject(passage: Passage, first: int, end: int, group: Group) -> int:
-    """In "fat necrosis, carcinoma not identified" the result is of the last item; in "A, B and C are absent", of all."""
+    """In "necrosis, carcinoma not seen" the result is of the last item; in "A, B and C are absent", of all."""
     tags = passage.tags
     if group.keyed:
         return _start_of_capitals(passage, first, end) or first
@@ -87,8 +87,9 @@ def divide(passage: Passage, subject: Stretch, group: Group, following: Group) -
 def _joined_subject(passage: Passage, subject: Stretch, first: int, link: int, following: Group) -> Stretch:
     """After "and" the subject goes on; "which" and a participle speak of the phrase before them."""
     tags, end = passage.tags, following.first
-    invading = tags[link] == T.COMMA and not following.finite and tags[following.stop - 1] == T.INVADES
-    if (tags[link] == T.WHICH or invading) and HEAD.search(tags, first, link):
+    verb = passage.entries[following.stop - 1]
+    describes = tags[link] == T.COMMA and not following.finite and (verb.tag == T.INVADES or verb.words[-1] == "of")
+    if (tags[link] == T.WHICH or describes) and HEAD.search(tags, first, link):
         link -= tags[link - 1] == T.COMMA
         return _last_phrase(tags, first, link), link
     return (end - 1, end) if passage.entries[end - 1].words == ("there",) else subject

@@ -1,0 +1,92 @@
+"""Features and cell populations."""
+
+from kg.findings.doubts import is_observation
+from kg.findings.invasion import invasion_of
+from kg.findings.marker_results import is_test_result
+from kg.findings.mentions import unstate_heading
+from kg.findings.reading import Reading
+from kg.findings.stance import ABSENT, PLAIN, Stance
+from kg.knowledge import tags as T
+from kg.model import Kind, Section, Subject
+from kg.terms.senses import completed
+
+_ELLIPSIS = T.pattern("([QUALIFIER SITE WORD]) (?:COMMA? [AND OR] | COMMA) $")
+_TEST_FOR = T.pattern("(?:METHOD|MARKER) FOR (?:[MARKER FEATURE] [COMMA AND OR]+)* $")
+_PREFIX = T.pattern("[WORD QUALIFIER] DASH [AND OR]")
+
+
+def read_feature(reading: Reading, first: int, head: int) -> None:
+    entry, stance, narrower = reading.entries[head], reading.stance(head), reading.knowledge.narrower
+    concept = reading.narrowed(head, first, head) if entry.value else narrower.exactly(reading.words(first, head + 1))
+    if entry.tag == T.CELL and concept:
+        _cells(reading, first, head, concept)
+    elif concept and _is_tested_for(reading, first, head, concept):
+        method = reading.passage.first_value(T.METHOD, reading.sentence.first, first)
+        reading.add(Kind.MARKER, head, head + 1, stance, concept, method=method if method != "test method" else None)
+    elif is_observation(reading, first, head, stance):
+        _prefixed(reading, first, head, stance)
+        if reading.knowledge.vocabulary.is_a(concept, "invasion"):
+            _elided(reading, first, head, stance)
+            unstate_heading(reading, concept, head)
+            if first == reading.sentence.first and head + 1 == reading.sentence.stop:
+                reading.bare_line = len(reading.findings), head + 1
+        kind = Kind.DIAGNOSIS if concept and reading.concepts[concept].kind == "diagnosis" else Kind.FEATURE
+        _record(reading, kind, first, head, stance, concept, reading.carrier(first, concept))
+
+
+def _cells(reading: Reading, first: int, head: int, concept: str) -> None:
+    """Cells are an observation where they are abnormal by name, denied, or stated as part of the picture."""
+    stance, tags = reading.stance(head), reading.tags
+    if is_test_result(stance) and stance.relation and stance.relation.syntax != "result":
+        stance = reading.frame(head)  # the cells that a stain marks
+    generic = concept in ("cell", "neoplastic cell")
+    denied = stance.assertion is ABSENT and concept != "cell" and not is_test_result(stance)
+    abnormal = not generic and reading.concepts[concept].role == "lesional"
+    only_carries = generic and first == head and tags[head + 1] in T.VERB + T.ADVERB and stance is PLAIN
+    if denied or abnormal or (not only_carries and is_observation(reading, first, head, stance)):
+        beside = any(tag in tags[first - 4 : first] for tag in T.IN + T.WITH)  # other cells are company, not a property
+        _record(reading, Kind.FEATURE, first, head, stance, concept, None if beside else reading.carrier(first))
+    elif concept != "cell" and reading.sentence.section is not Section.GROSS:
+        _record(reading, Kind.CELL, first, head, stance, concept, None)
+
+
+def _record(
+    reading: Reading, kind: Kind, first: int, head: int, stance: Stance, concept: str | None, subject: Subject | None
+) -> None:
+    qualifiers, site = reading.qualifiers(first, head), reading.passage.first_value(T.SITE, first, head)
+    start = reading.span_start(first, head)
+    reading.add(kind, start, head + 1, stance, concept, subject=subject, qualifiers=qualifiers, site=site)
+
+
+def _prefixed(reading: Reading, first: int, head: int, stance: Stance) -> None:
+    """The first of "bi- and multi-nucleation"."""
+    if _PREFIX.match(reading.tags, first - 3, first):
+        prefix, word = reading.entries[first - 3].words[0], reading.entries[head].words[0]
+        named = (reading.knowledge.lexicon.entries.get(prefix + word[cut:]) for cut in range(2, 7))
+        if entry := next((entry for entry in named if entry and entry.tag == T.FEATURE), None):
+            _record(
+                reading, Kind.FEATURE, first - 3, first - 3, stance, entry.value, reading.carrier(first, entry.value)
+            )
+
+
+def _is_tested_for(reading: Reading, first: int, head: int, concept: str) -> bool:
+    """An organism with a test's result: "the stain for H. pylori is negative"."""
+    is_a, sentence = reading.knowledge.vocabulary.is_a, reading.sentence
+    if not is_test_result(reading.stance(head)) or not is_a(concept, "microorganism"):
+        return False
+    return _TEST_FOR.search(reading.tags, sentence.first, first) is not None
+
+
+def _elided(reading: Reading, first: int, head: int, stance: Stance) -> None:
+    """The terms that share this one's head: the first two of "lymphatic, venous or perineural invasion"."""
+    words, floor = reading.entries[head].words, reading.sentence.first
+    while words[1:] and (found := _ELLIPSIS.search(reading.tags, max(floor, first - 3), first)):
+        first = found.start()
+        entry = completed(reading.knowledge.lexicon, reading.entries[first].words, words)
+        if entry is None and reading.tags[first] == T.SITE:
+            site = reading.entries[first].value
+            reading.add(Kind.FEATURE, first, first + 1, stance, invasion_of(reading, site, first, first + 1), site=site)
+            continue
+        if not entry or entry.tag != T.FEATURE or entry.value == reading.entries[head].value:
+            return
+        reading.add(Kind.FEATURE, first, first + 1, stance, entry.value)
