@@ -22,6 +22,7 @@ from kg.triples import grammar
 from kg.triples.clause import Engine
 
 ENGINES: dict[str, Engine] = {"grammar": grammar.parse}
+_RULES = ("cues", "senses", "models")
 _STAGES = ("knowledge", "text", "terms", "triples", "findings", "case")
 
 
@@ -49,7 +50,7 @@ class Pipeline:
     def extractor_version(self) -> str:
         """Changes with anything but the terms that may change a finding: code, engine, ontology, cues and models."""
         code = [file for stage in _STAGES for file in sorted(files(f"kg.{stage}").iterdir(), key=str) if file.is_file()]
-        return _digest([*code, *ontology_files(), *shipped_tables("cues"), *shipped_tables("models")], self._engine)
+        return _digest([*code, *ontology_files(), *(t for folder in _RULES for t in shipped_tables(folder))], self._engine)
 
     @cached_property
     def vocabulary_version(self) -> str:

@@ -36,6 +36,7 @@ _SCALE = T.pattern(
     "RESULT [COLON OPEN]? COMPARE EQUALS? NUMBER (?![PERCENT UNIT]) | (?:PLUS EQUALS RESULT .*){2} | SCORE NUMBER PLUS? (?:OPEN RESULT CLOSE EQUALS | EQUALS RESULT COLON) | (?:RESULT OPEN NUMBER [^CLOSE]* PLUS CLOSE COMMA MARKER ){2}"
 )
 _PLACES = T.pattern("[SITE SIDE NODE PROCEDURE PIECE]")
+_EMPTY_BOX = T.pattern("OPEN CLOSE")
 _NEW_KEY = T.pattern("[^COLON]* [OBSERVATION MARKER MARGIN NODE STAGE GRADE SIZE PROCEDURE] [^COLON]* COLON")
 _COUNTS_NODES = T.pattern(
     "TOTAL [EXAMINED RESULT] | [TNM ORIGIN] [^OPEN]{0,6} OPEN NUMBER SLASH NUMBER CLOSE | COUNT MODIFIER* FEATURE"
@@ -90,8 +91,11 @@ def _topic_ends(sentence: Sentence, topic: str, at: int) -> bool:
 
 
 def _is_boilerplate(reading: Reading) -> bool:
-    """A legend, a disclaimer or a list of cassettes."""
+    """An option that is not ticked, a legend, a disclaimer or a list of cassettes."""
     tags, sentence = reading.tags, reading.sentence
+    start = reading.passage.starts[sentence.first]
+    if _EMPTY_BOX.match(tags, sentence.first) or reading.passage.text[max(0, start - 4) : start] in ("___ ", "____"):
+        return True
     if T.LEGEND in tags[sentence.first : sentence.stop] or _SCALE.search(tags, sentence.first, sentence.stop):
         return True
     return sentence.section is Section.GROSS and _BLOCK_LIST.match(tags, sentence.first, sentence.stop) is not None

@@ -4,7 +4,7 @@ from kg.findings.stance import ABSENT, HISTORY, PLAIN, POSSIBLE, PRESENT, UNSTAT
 from kg.knowledge import tags as T
 from kg.text.passage import Passage
 
-CUE = T.pattern("[NO NOT HEDGE VERSUS HISTORY PURPOSE IF]")
+CUE = T.pattern("[NO NOT HEDGE VERSUS HISTORY PURPOSE IF] | NUMBER FEATURE")
 TARGET = T.pattern("[TARGET SIGNAL CODE]")
 
 _HEADS = T.TARGET + T.SIGNAL
@@ -31,7 +31,8 @@ def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance,
     for step in _STEP.finditer(tags, first, stop):
         at, tag = step.start(), step[0]
         if tag in _SAID_OF:
-            stances[at] = stance
+            none_counted = tags[at - 1] == T.NUMBER and tag == T.FEATURE and passage.entries[at - 1].value == "0"
+            stances[at] = stance._replace(assertion=ABSENT, cue=(at - 1, at)) if none_counted else stance
             headed = headed or tag in _HEADS
         elif tag == T.OPEN:
             outer.append((stance, headed))

@@ -38,6 +38,8 @@ def is_observation(reading: Reading, first: int, head: int, stance: Stance, stop
     ]
     if any(other.words[0] in reading.knowledge.lexicon.traits for other in entries[first:stop]):
         features.append("trait")
+    if T.PROCEDURE in tags[head : sentence.stop]:
+        features.append(f"{kind} of a procedure")
     if entry.tag == T.CELL:
         features.append(f"role {reading.concepts[entry.value].role}")
     for other in entries[first:head] + entries[head + 1 : min(stop, head + 5)]:

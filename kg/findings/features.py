@@ -61,7 +61,7 @@ def _record(
 def _prefixed(reading: Reading, first: int, head: int, stance: Stance) -> None:
     """The first of "bi- and multi-nucleation"."""
     if _PREFIX.match(reading.tags, first - 3, first):
-        prefix, word = reading.entries[first - 3].words[0], reading.entries[head].words[0]
+        prefix, word = reading.entries[first - 3].words[0], "".join(reading.entries[head].words)
         named = (reading.knowledge.lexicon.entries.get(prefix + word[cut:]) for cut in range(2, 7))
         if entry := next((entry for entry in named if entry and entry.tag == T.FEATURE), None):
             _record(

@@ -9,16 +9,17 @@ from kg.model import Kind, Section
 from kg.triples.clause import Clause
 
 _OBJECT = T.pattern("""
-    [OF INTO TO IN AND THE MODIFIER PIECE COMPARE NUMBER UNIT PERCENT CARRIER COUNT SLASH TUMOR CELL
+    [OF INTO TO IN FROM AND THE MODIFIER PIECE COMPARE NUMBER UNIT PERCENT CARRIER COUNT SLASH TUMOR CELL
      COLON DASH DEPTH]{0,9}?
     (?P<site> SITE+ )
-  | [OF INTO TO ADVERB]* THE? MODIFIER* [WORD PIECE ASPECT]
+  | [OF INTO TO ADVERB]* THE? MODIFIER* [WORD PIECE ASPECT PLAIN]
 """)
 _ELSEWHERE = T.pattern("[^COMMA AND WITH]{0,9}? [MARGIN NODE]")  # those have findings of their own
 _MEASURED = T.pattern("[SIZE DEPTH DISTANCE PLAIN] OF? [THE LESION QUALIFIER SITE]* $")
 _SPEAKS_FOR_ITSELF = T.pattern(".* [INVADES RESULT INVASION LESION]")
 _ASIDE = T.pattern("([QUALIFIER SITE WORD SLASH]+) OPEN [^CLOSE]+ CLOSE [SITE WORD]? $")
 _NO_LESION = T.pattern("[THE MODIFIER LETTER]* [SITE PIECE] [^TUMOR CELL FEATURE WHICH]* $")  # "the ureter extends to"
+_LISTED = T.pattern("(?:COMMA? [AND OR]|COMMA) [INTO TO]? THE? ([QUALIFIER SIDE EDGE]* SITE+) (?=$|[COMMA AND OR OPEN SEMICOLON WITH EXAMINED])")
 _LAST_SITE = T.pattern(".* SITE")
 _WITHIN = T.pattern("([TUMOR CELL]) [BE RESULT ADVERB NOT]* IN [THE QUALIFIER]* [QUALIFIER SITE WORD]{1,3}")
 _CHANNELS = {
@@ -99,7 +100,7 @@ def read_tumor_in_channels(reading: Reading) -> None:
 def _read_verb(reading: Reading, clause: Clause, says: Stance) -> None:
     tags, verb = reading.tags, clause.relation_stop - 1
     found = _OBJECT.match(tags, clause.object, clause.object_stop)
-    if not found or is_definition(reading) or _NO_LESION.match(tags, clause.subject, clause.subject_stop):
+    if not found or is_definition(reading) or (clause.main and _NO_LESION.match(tags, clause.subject, clause.subject_stop)):
         return
     goes_on = found.end() < clause.object_stop and tags[found.end()] in T.PREPOSITION + T.DISTANCE
     if goes_on or not _ELSEWHERE.match(tags, clause.object, clause.object_stop):
@@ -132,3 +133,7 @@ def _add(reading: Reading, first: int, head: int, stop: int, stance: Stance, sit
     concept = invasion_of(reading, site, first, stop)
     if (sure and concept != "invasion") or is_observation(reading, first, head, stance, stop):
         reading.add(Kind.FEATURE, first, stop, stance, concept, site=site, subject=reading.carrier(head))
+        while site and (listed := _LISTED.match(reading.tags, stop, reading.sentence.stop)):
+            first, stop = listed.span(1)
+            site = reading.entries[stop - 1].value
+            reading.add(Kind.FEATURE, first, stop, stance, invasion_of(reading, site, first, stop), site=site)

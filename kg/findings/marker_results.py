@@ -19,7 +19,7 @@ _SIGNAL_AFTER = T.pattern("""
 _SIGNAL_BEFORE = T.pattern(".* SIGNAL")
 _SIGNAL = T.pattern("SIGNAL")
 _SIGNAL_RUN = T.pattern("(?: [SIGNAL OF QUALIFIER WORD MARKER FEATURE] | (?<=MARKER) AND (?=MARKER) )* $")
-_SHOWN = T.pattern("[CELL FEATURE ASPECT TUMOR]")
+_SHOWN = T.pattern("[CELL FEATURE ASPECT TUMOR] | (?<=QUALIFIER) WORD")
 _DESCRIBED = T.pattern("[BE COLON DASH ADVERB OPEN]* QUALIFIER")
 _SEEN_WITH = T.pattern("[FEATURE CELL] .* RESULT [IN BY WITH] [THE MARKER METHOD AND OR COMMA QUALIFIER]* $")
 _PATTERNS = {"nuclear", "cytoplasmic", "membranous", "Golgi", "strong", "weak", "diffuse", "focal", "variable"}
@@ -75,7 +75,7 @@ def _by_noun(reading: Reading, at: int, clause: Clause, says: Stance | None) -> 
 
 
 def _shows_something(reading: Reading, clause: Clause, says: Stance | None) -> bool:
-    shows = says is not None and says.relation is not None and says.relation.syntax == "shows"
+    shows = says is not None and says.relation is not None and says.relation.name in ("shows", "states")
     return shows and _SHOWN.search(reading.tags, clause.object, clause.object_stop) is not None
 
 

@@ -22,6 +22,7 @@ _ILLEGIBLE = T.pattern(
     "(?:OPEN [^CLOSE NUMBER]* CLOSE)? [WORD SYMBOL LETTER CODE TIMES PLAIN]* (?:$|OF)"
 )  # it may be a damaged "absent"
 _TITLE = T.pattern("MODIFIER* DIAGNOSIS OF THE? SIDE? SITE")
+_TEST = T.pattern("[METHOD MARKER]")
 _PAIRED = T.pattern("[OBSERVATION MARKER MARGIN] (?![OBSERVATION MARGIN]) | EDGE (?=AND EDGE)")
 _RESULT = T.pattern("RESULT")
 _NO_EVIDENCE = (
@@ -56,9 +57,13 @@ def find_stances(
             aside = tags[relation - 1] == T.WHICH and subject_stop < relation  # "a mitosis, which was not seen before"
             if aside:
                 stance = frame
-            if (known is None and subject not in stances) or (known is frame and stance is not frame):
+            answered = known is not None and stance is not frame and (known is frame or known.assertion is UNSTATED)
+            if (known is None and subject not in stances) or answered:  # "… were performed and are negative"
                 if stance is not PLAIN or CUE.search(tags, subject, subject_stop):
-                    spread(passage, subject, subject_stop, stance, frame, stances)
+                    test = _TEST.search(tags, subject, subject_stop) if stance.assertion is UNSTATED else None
+                    start = test.start() if test and stance.relation else subject  # only the test is pending
+                    spread(passage, subject, start, frame, frame, stances)
+                    spread(passage, start, subject_stop, stance, frame, stances)
                 read[subject] = stance
             says = says and _given_subject(tags, clause, says, stances)
         said.append(says)
@@ -133,6 +138,8 @@ def _of_subject(passage: Passage, clause: Clause, says: Stance | None, frame: St
     tags, first, stop = passage.tags, clause.object, clause.object_stop
     if says and not clause.governs:
         return says
+    if says and says.assertion is ABSENT and T.RESULT + T.INVADES in tags[clause.relation : clause.relation_stop]:
+        return Stance(UNSTATED)  # "Carcinoma is not seen involving the nipple" says nothing of carcinoma elsewhere
     if hedge := _ONLY_HEDGE.match(tags, first, stop):  # "Invasion is suspected", "Lymphoma is in the differential"
         if says is None and passage.entries[tags.index(T.HEDGE, first)].words[-1] not in ("of", "for"):
             return frame._replace(assertion=POSSIBLE, cue=hedge.span())
@@ -173,7 +180,7 @@ def _of_key(passage: Passage, clause: Clause, frame: Stance) -> Stance:
 
 def _given_subject(tags: str, clause: Clause, says: Stance, stances: dict[int, Stance]) -> Stance:
     """What the relation says once its subject is known to be denied or hedged."""
-    if _DENIED.match(tags, clause.subject, clause.subject_stop) and says.assertion is not UNSTATED:
+    if _DENIED.match(tags, clause.subject, clause.subject_stop) and tags[clause.relation - 1] != T.TO and says.assertion is not UNSTATED:
         return says._replace(assertion=OPPOSITE[says.assertion], cue=(clause.subject, clause.subject + 1))
     if not clause.main and tags[clause.relation_stop - 1] == T.INVADES and says.assertion is PRESENT:
         described = stances.get(clause.subject_stop - 1)  # "no carcinoma invading the pleura"

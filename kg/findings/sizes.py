@@ -17,7 +17,7 @@ _NOUN = T.pattern("[TUMOR NODE PIECE FEATURE SITE MARGIN DISTANCE DEPTH INVADES 
 _RESPECTIVELY = T.pattern("([TUMOR SITE NODE PIECE]) AND THE? MODIFIER*? ([TUMOR SITE NODE PIECE]) [SIZE BE]+ $")
 _NAMES = T.NAMES
 _LARGEST = 10_000  # millimeters; past it, digits are damage or a code
-_ENDS_ITEM = T.COMMA + T.AND + T.CLOSE + T.NUMBER + T.RESPECTIVELY + T.PADDING
+_ENDS_ITEM = T.COMMA + T.AND + T.CLOSE + T.NUMBER + T.PADDING
 NO_FACT = "none"  # a threshold in a definition
 
 
@@ -42,7 +42,7 @@ def read_sizes(reading: Reading) -> None:
         )
         measures = (
             last
-            if listed and tags[stop] in _ENDS_ITEM
+            if listed and tags[stop] in _ENDS_ITEM and T.RESPECTIVELY not in tags[stop : sentence.stop]
             else reading.knowledge.size_model(
                 _features(reading, first, stop, largest), reading.passage.span(first, stop)
             )

@@ -38,6 +38,9 @@ P, A, Q, H = "present", "absent", "possible", "history"
         ("No tumor is seen in [lymphatic spaces].", [A]),
         ("The endometrium is [atrophic].", [P]),
         ("The nodule is not [encapsulated].", [A]),
+        ("The atypia is insufficient to diagnose [serous carcinoma].", [A]),
+        ("No extension through the [sclera], [optic nerve] or [cornea].", [A, A, A]),
+        ("Because of the [necrosis], stains for organisms were performed.", [P]),
     ],
 )
 def test_negation(sentence, expected):
@@ -116,6 +119,8 @@ def test_what_does_not_stand_says_why(sentence, status):
         ("See the [testis cancer] protocol.", [None]),
         ("pT3: Tumor [invades the adrenal gland] or perinephric fat", [None]),
         ("[Anaplastic astrocytoma] grade III", [P]),
+        ("Mitotic index: 0 [mitoses]/10 HPF", [A]),
+        ("(x) [Necrosis]\n( ) [Ulceration]\n___ [Perineural invasion]", [P, None, None]),
     ],
 )
 def test_keys_and_forms(sentence, expected):

@@ -23,6 +23,8 @@ P, A, Q = "present", "absent", "possible"
         ("Positive for cytokeratins [7] and [20].", [P, P]),
         ("[ER]: 0%. [PR]: 85%.", [A, P]),
         ("[ESTROGEN RECEPTOR]: Performed on this specimen. No immunoreactive tumor cells present.", [A]),
+        ("Stains for [GMS] and [AFB] were performed on block 2 and are negative.", [A, A]),
+        ("There is a negative result for [p63].", [A]),
         ("Immunohistochemistry for [GFAP] shows that the tumor cells are strongly positive.", [P]),
         ("[CD21] shows dendritic meshworks. [GMS] shows no fungi.", [P, A]),
         ("[HER2]: 2+", [Q]),
@@ -64,8 +66,8 @@ def test_details(sentence, details):
     [
         ("The neoplastic cells are negative for [CD20].", "neoplastic cell", "lesional"),
         ("[CD20] is negative in the tumor cells.", "neoplastic cell", "lesional"),
-        ("Background B cells are [CD20] positive.", "B cell", "background"),
-        ("The tumor is admixed with [CD3]-positive reactive T cells.", "T cell", "background"),
+        ("Background B cells are [CD20] positive.", "reactive B cell", "background"),
+        ("The tumor is admixed with [CD3]-positive reactive T cells.", "reactive T cell", "background"),
         ("[CD138] highlights plasma cells.", "plasma cell", None),
     ],
 )
