@@ -179,7 +179,7 @@ class Trial:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rounds", type=int, default=68, help="faults that must hit, shared among the four kinds")
-    parser.add_argument("--reports", type=int, default=1100, help="in each ingest")
+    parser.add_argument("--reports", type=int, default=600, help="in each ingest")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--fill", type=Path, metavar="FOLDER", help="fill this folder's disk instead of killing")
     options = parser.parse_args()

@@ -69,9 +69,12 @@ def erase(reports: tuple[str, ...], patients: tuple[str, ...], yes: bool, jobs: 
     if not yes and (found := workspace.erase(report=report, patient=patient, dry_run=True)):
         what = f"{_count(len(found.reports), 'report')} ({_count(found.versions, 'version')})"
         click.confirm(f"Erase {what} for good?", abort=True, err=True)
+    unfinished = workspace.status().pending
     with progress_bar("Erasing", lambda: workspace.status().reports) as advance:
         erased = workspace.erase(report=report, patient=patient, jobs=jobs, progress=advance)
     if not erased:
+        if unfinished:
+            note("What an earlier run had left unfinished, such as an erasure, is now done.")
         raise click.ClickException(f"no {'report' if reports else 'patient'} has this id")
     click.echo(f"{_count(len(erased.reports), 'report')} erased ({_count(erased.versions, 'version')})")
     note("Backups and exports made earlier still hold them.")
