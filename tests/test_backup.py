@@ -108,6 +108,13 @@ def test_a_lost_archive_is_not_replaced_by_an_empty_one_but_restored(workspace, 
         assert ids(restored) == sorted(REPORTS)
 
 
+def test_an_emptied_archive_is_not_taken_for_a_new_one(workspace):
+    workspace.close()
+    (workspace.path / ARCHIVE).write_bytes(b"")
+    with pytest.raises(WorkspaceError, match="damaged"):
+        Workspace(workspace.path)
+
+
 @pytest.mark.parametrize(
     "spoil",
     [lambda data: data[:-200], lambda data: data[:900] + bytes([data[900] ^ 1]) + data[901:], lambda _: b"", bytes.hex],

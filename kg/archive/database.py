@@ -57,7 +57,7 @@ _STEPS = (
 )
 FORMAT = len(_STEPS)
 
-_DAMAGED = "it is damaged, or no archive of PathKG; restore a backup"
+_DAMAGED = "it is damaged, or no archive of PathKG; restore a backup into a new folder"
 
 
 class WorkspaceError(PathKGError):

@@ -71,11 +71,12 @@ class Workspace:
     ) -> None:
         self.path = Path(path).expanduser().absolute()
         self._given_pipeline = pipeline
-        self._database = Database(_archive_file(self.path, create))
+        self._snapshots = Snapshots(self.path / "graph")
+        # An empty archive beside a graph has lost its reports, and is no new one.
+        self._database = Database(_archive_file(self.path, create), create=not self._snapshots.newest())
         self._reports = Reports(self._database)
         self._backlog = Backlog(self._database)
         self._next_recovery = 0.0
-        self._snapshots = Snapshots(self.path / "graph")
         self._pool = QueryPool(self._snapshots.folder, limits or Limits())
         self.tokens = Tokens(self._database)
         self.accounts, self.sessions = Accounts(self._database), Sessions(self._database)
