@@ -59,7 +59,7 @@ def nested(levels):
         ("a.pdf", lambda: pdf(None, None), "no text layer"),
         ("a.pdf", lambda: pdf("Benign.", None), "page 2"),
         ("a.pdf", lambda: pdf("Benign.")[:200], "damaged"),
-        ("a.docx", lambda: zipped({"a": "b"}), "no DOCX file"),
+        ("a.docx", lambda: zipped({"a": "b"}), "not a valid DOCX"),
         ("a.xlsx", lambda: zipped({"a": "b"}), "not an XLSX"),
         ("a.xlsx", lambda: b"\xd0\xcf\x11\xe0", "password"),
         ("a.rtf", lambda: r"{\rtf1 No {\deleted evidence of} tumor}", "tracked changes"),

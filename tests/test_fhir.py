@@ -127,6 +127,7 @@ def test_a_later_status(status, text):
         (json.dumps(diagnostic(presentedForm=[attached(pdf(None), "application/pdf")])), "scan"),
         (json.dumps(diagnostic(result=[{"reference": "Observation/1"}])), "not in the input"),
         (json.dumps(diagnostic(conclusion="SECRET", subject="p1")), "wrong type"),
+        (json.dumps(REPORT | {"effectiveDateTime": "03/25/2024"}), "FHIR's form"),
         (bundle(PATIENT), "holds no reports"),
         ('[{"id": "a", "text": "SECRET', "not valid JSON"),
         ('{"id": "a", "report": "SECRET", "narrative": "other"}', "could each be the text"),
@@ -144,5 +145,5 @@ def test_refusals(data, cause):
 
 @pytest.mark.parametrize("wrap", ["{}", "[{}]", '{{"count": 1, "reports": [{}]}}', "{}\n"])
 def test_plain_json_with_the_usual_names(wrap):
-    record = {"accessionNumber": "S1", "reportText": "Benign.", "MRN": "007", "sex": "F", "age": "61 y", "other": [{}]}
+    record = {"accessionNumber": "S1", "reportText": "Benign.", "MRN": "007", "sex": "F", "age": "61 y", "resource": {}}
     assert read("a.json", wrap.format(json.dumps(record))) == [Report("S1", "Benign.", "007", None, "female", 61)]

@@ -148,6 +148,14 @@ def test_versions_in_a_workspace(workspace):
     assert workspace.erase(patient="004417").versions == 5
 
 
+def test_an_addendum_to_a_plain_report_outlives_sending_both_again(workspace):
+    for _ in range(2):
+        workspace.add({"id": "S1", "text": "Follicular lymphoma."})
+        workspace.ingest([upload("a.hl7", ADDED.encode())])
+    report = workspace.report("S1")
+    assert (report["version"], report["text"][:31]) == (2, "Follicular lymphoma.\n\nADDENDUM:")
+
+
 def test_who_and_when_enter_the_graph_and_people_stay_opaque(workspace):
     workspace.ingest([upload("a.hl7", (FINAL + oru("Benign.", id="S2")).encode())])
     [row] = workspace.query(

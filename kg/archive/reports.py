@@ -80,10 +80,12 @@ class Reports:
         self._queue = Backlog(database).queue
 
     def unchanged_version(self, report: Report) -> int | None:
-        """The number of the version that this very report is: the last one, or for HL7 and FHIR any."""
-        known = self._rows("SELECT version, digest FROM versions WHERE id = ? ORDER BY version DESC", report.id)
+        """The number of the version that this very report is: any for HL7 and FHIR, else the last without a status."""
+        plain = "sent IS NULL AND json_extract(CAST(details AS TEXT), '$.status') IS NULL"
+        chosen = "" if report.status else f"AND {plain} ORDER BY version DESC LIMIT 1"
+        known = self._rows(f"SELECT version, digest FROM versions WHERE id = ? {chosen}", report.id)
         digest = _digest(report) if known else None
-        return next((version for version, other in known[: None if report.status else 1] if other == digest), None)
+        return next((version for version, other in known if other == digest), None)
 
     def save(self, batch: Iterable[tuple[Report, Reading]]) -> list[Saved]:
         """Commits the reports together with their tickets, so that none is in the archive and forgotten."""
@@ -96,7 +98,8 @@ class Reports:
         [(version,)] = self._rows("SELECT coalesce(max(version), 0) + 1 FROM versions WHERE id = ?", report.id)
         standing: Report | None = report
         if report.status:
-            standing, current = standing_report([*self._messages(report.id), report]), self.get(report.id)
+            earlier = self._messages(report.id)
+            standing, current = standing_report([*earlier, report]), self.get(report.id)
             if standing is None:
                 self._add_version(version, report, report)
                 self._rows("DELETE FROM reports WHERE id = ?", report.id)
@@ -105,8 +108,9 @@ class Reports:
                 return Saved(Change.WITHDRAWN if withdrawn else Change.OUTDATED, version, None)
             if current and _content(standing) == _content(current.report):
                 self._add_version(version, report, report)  # its time may still decide against a later message
-                resent = _content(report) == _content(standing)
-                return Saved(Change.UNCHANGED if resent else Change.OUTDATED, version, None)
+                if _content(report) in map(_content, earlier):
+                    return Saved(Change.UNCHANGED, current.version, None)
+                return Saved(Change.OUTDATED, version, None)
         assert standing
         self._add_version(version, standing, report)
         if standing.text != report.text:

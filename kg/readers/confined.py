@@ -43,7 +43,7 @@ def confined(parse: Callable[[bytes], str], data: bytes, kind: str) -> str:
     if outcome == _TOO_LONG:
         raise ReportTooLarge
     if outcome == _FAILED:
-        raise ReportError(f"no {kind} file, or a damaged one")
+        raise ReportError(f"not a valid {kind} file, or a damaged one")
     if outcome == _REFUSED:
         raise ReportError(output.decode())
     raise TooLarge(f"this {kind} is damaged, or reading it takes more than {_MEMORY // 10**6} MB of memory")

@@ -46,11 +46,9 @@ def _rows(source: Source, separator: str, strict: bool = True) -> Rows:
             size += len(line)
             if size > MAX_RECORD:
                 raise TooLarge(f"row {number + 1} is {ReportTooLarge()}, or a quote in it is never closed")
-            if "\0" in line:
-                raise ReportError("not a text table; save it as CSV in UTF-8")
             if len(line) > MAX_VALUES and line.count(separator) > MAX_VALUES:
                 raise TooLarge(f"row {number + 1} has more than {MAX_VALUES:,} cells")
-            yield line
+            yield line.replace("\0", "")  # fixed-width exports pad with these
 
     with source.text(newline="") as file:
         try:

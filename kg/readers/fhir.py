@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
@@ -165,7 +166,12 @@ def _about(report: Report, when: str | None, resource: Resource, index: Index) -
 
 def _day(written: str | None) -> date | None:
     """FHIR allows a year or a month alone, which is no day."""
-    return values.day(written[:10]) if written and len(written) >= 10 else None
+    if not written or re.fullmatch(r"\d{4}(?:-\d\d)?", written):
+        return None
+    try:
+        return date.fromisoformat(written.partition("T")[0])
+    except ValueError:
+        raise ReportError("a date is not in FHIR's form, such as 2024-03-01") from None
 
 
 def _issued(resource: Resource, name: str) -> str | None:

@@ -56,7 +56,7 @@ def local(path: Path, *, once: bool = False) -> Source:
 def decoded(data: bytes) -> str:
     """Line ends stay as they are, because offsets index the text."""
     text = data.decode() if data.isascii() else _decoded(data)[0]
-    if "\0" in text:
+    if "\0" in (text := text.rstrip("\0")):
         raise ReportError("not plain text; save it as UTF-8 text")
     return text
 

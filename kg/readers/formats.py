@@ -39,6 +39,8 @@ def format_of(source: Source, layout: Layout) -> str:
     # Many patients' reports must not be read as one, as Excel's "Unicode text" or a pipe of JSON Lines would be.
     if kind == "text" and _JSON.match(head):
         return "json"
+    if kind == "lines" and re.match(r"\s*(?:\[\s*\{|\{ *[\r\n]\s*\")", head):  # a list, or an indented object
+        return "json"
     if kind == "text" and _has_header(head, layout):
         return "table"
     return kind

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 Items = Iterator[tuple[str, Any]]  # each JSON value, or the error in its place, with that place
 
+_ENTRY = frozenset(("fullUrl", "link", "search", "request", "response"))
 _LISTS = ("entry", "reports", "records", "items", "data", "results", "rows", "documents")
 
 
@@ -35,9 +36,7 @@ def read_items(items: Callable[[], Items], layout: Layout, shared: "Callable[[],
     for place, item in items():
         if isinstance(item, ReportError):
             yield place, item
-        elif isinstance(item, dict) and (
-            "resourceType" in item or "resource" in item or "request" in item and len(item) < 4
-        ):
+        elif _is_fhir(item):
             from kg.readers.fhir import read_resources
             from kg.readers.fhir_index import Index
 
@@ -48,6 +47,14 @@ def read_items(items: Callable[[], Items], layout: Layout, shared: "Callable[[],
                 yield place, report
         else:
             yield place, attempt(as_report, item, layout)
+
+
+def _is_fhir(item: object) -> bool:
+    """A resource, or an entry of a Bundle."""
+    if not isinstance(item, dict) or not item:
+        return False
+    inner = item.get("resource")
+    return "resourceType" in item or (isinstance(inner, dict) and "resourceType" in inner) or item.keys() <= _ENTRY
 
 
 def line_items(source: Source) -> Items:

@@ -61,13 +61,14 @@ def from_fields(fields: Mapping[str, Any], order: str | None = None) -> Report:
     """A report from values as a table or a record has them."""
     if (report_id := values.identifier("id", fields.get("id"))) is None:
         raise ReportError('no "id"')
+    text = _filled(fields.get("text"))
     patient, signer = (fields.get(name) for name in ("patient", "pathologist"))
     day, age = values.day(fields.get("date"), order), values.age(fields.get("age"))
     if age is None and day:
         age = values.age_on(values.day(fields.get("birth"), order, "birth"), day)
     return Report(
         report_id,
-        _filled(fields.get("text")),
+        text,
         None if values.missing(patient) else values.identifier("patient", patient),
         day.isoformat() if day else None,
         values.sex(fields.get("sex")),

@@ -8,6 +8,7 @@ from kg.readers.limits import MAX_ID, ReportError
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _MISSING = frozenset(("", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "\\n"))
+_ERROR_CELL = re.compile(r"#(?:div/0!|value!|ref!|name\?|num!|null!|#+)")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 _TIME = re.compile(r"(?:,? +(?:at +)?|T)(?:\d{1,2}:\d\d.*|\d{4,6}(?<=\d{8} \d{4}))$|(?<=^\d{8})\d{4,6}$")
 _WORDS = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|\bof\b|(?<=sep)t\b")
@@ -24,7 +25,10 @@ _PER_YEAR = {"mo": 12, "m": 12, "w": 52, "d": 365}
 
 
 def missing(value: object) -> bool:
-    return value is None or (isinstance(value, str) and value.strip().lower() in _MISSING)
+    """Whether it is what databases and spreadsheets write for no value."""
+    if not isinstance(value, str) or len(value) > 100:
+        return value is None
+    return (word := value.strip().lower()) in _MISSING or bool(_ERROR_CELL.fullmatch(word))
 
 
 def identifier(key: str, value: object) -> str | None:
@@ -52,6 +56,8 @@ def day(value: object, order: str | None = None, key: str = "date") -> date | No
     written = _TIME.sub("", written)
     with suppress(ValueError):
         return date.fromisoformat(written)
+    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", written):
+        raise ReportError(f'"{key}" is a spreadsheet\'s day number; format that column as dates and save it again')
     if numbers := _NUMERIC.fullmatch(written):
         first, second, year = map(int, numbers.groups())
         if not (order := order or date_order(written)) and first != second:
@@ -110,6 +116,8 @@ def age(value: object) -> int | None:
     """Whole years. De-identified data's ">89" and "90+" are 90."""
     if missing(value):
         return None
+    with suppress(ValueError):
+        value = f"{float(str(value)):.3f}"
     found = _AGE.fullmatch(re.sub(r"^> *89$", "90", str(value).strip().lower()))
     if not found or (years := int(found[1]) // _PER_YEAR.get(found[2], 1)) > 130:
         raise ReportError('"age" is no number of years; --column age= leaves it out')

@@ -61,7 +61,7 @@ def _opened(file: IO[bytes], kind: str) -> zipfile.ZipFile:
             raise TooLarge(f"it holds more than {MAX_MEMBERS:,} files; unpack it first")
         archive = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        raise ReportError(f"no {kind} file, or a damaged one") from None
+        raise ReportError(f"not a valid {kind} file, or a damaged one") from None
     if any(each.flag_bits & 1 for each in archive.infolist()):
         raise ReportError("it has a password; unpack it first")
     if any(each.compress_type not in _BOUNDED for each in archive.infolist()):
