@@ -1,6 +1,7 @@
 """People who sign in with a password, and the sessions of their browsers. Only hashes are kept of either."""
 
 import secrets
+import threading
 import time
 import unicodedata
 from functools import cache
@@ -16,6 +17,7 @@ SHORTEST_PASSWORD, LONGEST_PASSWORD = 12, 256
 IDLE, LIFETIME = 3600, 12 * 3600  # seconds after which a session ends
 FREE_TRIES, FIRST_WAIT, LONGEST_WAIT = 5, 30, 900
 _FORGIVEN = 24 * 3600
+_HASHING = threading.Semaphore(2)  # each check takes 64 MB, and anybody may ask for one
 
 
 class WrongPassword(AccountError):
@@ -70,7 +72,8 @@ class Accounts:
         self._count_try(name)
         found = self._rows("SELECT password FROM accounts WHERE name = ?", name)
         try:
-            _hasher().verify(found[0][0] if found else _nobody(), _typed(password))
+            with _HASHING:
+                _hasher().verify(found[0][0] if found else _nobody(), _typed(password))
         except VerifyMismatchError:
             raise WrongPassword("the name or the password is wrong") from None
         self._forgive(name)

@@ -26,6 +26,11 @@ class Entry(NamedTuple):
     reports: list[str]
 
 
+def as_rows(entries: Iterable[Entry]) -> Iterator[Iterable[object]]:
+    yield Entry._fields
+    yield from ((*entry[:-1], "; ".join(entry.reports)) for entry in entries)
+
+
 class Audit:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -55,15 +60,15 @@ class Audit:
     ) -> Iterator[Entry]:
         """The newest first. `since` and `until` are ISO dates and count as inside; `before` is an entry's number."""
         filters = {
+            "(instr(reports, ?1) OR instr(detail, lower(hex(?1))))": report and self._hash(report),
             "who = ? COLLATE NOCASE": who,
             "action = ?": action,
-            "instr(reports, ?)": report and self._hash(report),
             "time >= ?": since,
             "substr(time, 1, 10) <= ?": until,
         }
         given = {condition: value for condition, value in filters.items() if value}
         select = f"SELECT * FROM audit WHERE {' AND '.join([*given, 'number < ?'])} ORDER BY number DESC LIMIT {_PAGE}"
-        ids = {self._hash(row[0]): row[0] for row in self._rows("SELECT id FROM reports")}
+        ids = {self._hash(row[0]): row[0] for row in self._rows("SELECT DISTINCT id FROM versions")}
         while rows := self._rows(select, *given.values(), before or 1 << 62):
             for number, time, name, via, role, what, outcome, detail, hashes in rows:
                 detail = _REFERENCE.sub(lambda found: ids.get(bytes.fromhex(found[1]), GONE), detail)

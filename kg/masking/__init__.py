@@ -1,5 +1,3 @@
-"""Hiding what identifies a person in a report's text, without moving any other character."""
+"""Hiding what identifies a person, without moving any other character. The name lists load only with `masker`."""
 
-from kg.masking.masker import MASK, Masker
-
-__all__ = ["MASK", "Masker"]
+MASK = "█"

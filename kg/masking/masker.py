@@ -1,23 +1,50 @@
 """The whole flow from a text to its masked twin."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
-from kg.knowledge.vocabulary import Vocabulary
+from kg.masking import MASK
+from kg.masking.addresses import find_addresses
+from kg.masking.names import find_names
+from kg.masking.numbers import find_contacts, find_dates, find_numbers
+from kg.masking.words import Tagger
 
-MASK = "█"
-
-_IDENTIFIER = re.compile(
-    r"(?i:\b(?:patient|name|mrn|dob|address|phone|accession|signed by) ?[:#]|\bDr\.) *(.+)|(\S+@\S+|\S*\d{5}\S*)"
-)
+_NO_BREAK = re.compile(r"[^\r\n]")
 
 
 class Masker:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, medical: frozenset[str]) -> None:
+        """`medical` has the keys of the words that the reader knows, which are names only after a cue."""
+        self.tagger = Tagger(medical)
 
-    def mask(self, text: str, known: Iterable[str] = ()) -> str:
+    def mask(self, text: str, known: Sequence[str] = ()) -> str:
         """`known` are identifiers that came with the report, such as its patient's number."""
-        for each in known:
-            text = text.replace(each, MASK * len(each))
-        return _IDENTIFIER.sub(lambda found: found[0].replace(part := found[1] or found[2], MASK * len(part)), text)
+        dates = list(find_dates(text))
+        spans = [
+            *((start, end) for start, end, of_birth in dates if of_birth),
+            *find_numbers(text, {date[0] for date in dates}),
+            *find_contacts(text),
+            *find_addresses(text),
+        ]
+        numbers = {*known, *(text[start:end] for start, end in spans)}
+        # Names come last, because one that stands beside a masked number needs no other cue.
+        text = _hide(text, [*spans, *_repeats(text, numbers)])
+        return _hide(text, find_names(text, self.tagger, known))
+
+
+def _repeats(text: str, numbers: Iterable[str]) -> Iterator[tuple[int, int]]:
+    """A number that is an identifier in one place is one everywhere. A short one would also be a count or a marker."""
+    wanted = {number.lower() for number in numbers if len(number) >= 5 and not number.isalpha()}
+    for found in re.finditer(r"\w+(?:[-/.]\w+)*", text) if wanted else ():
+        if found[0].lower() in wanted:
+            yield found.span()
+
+
+def _hide(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        if end > done:
+            start = max(start, done)
+            pieces += text[done:start], _NO_BREAK.sub(MASK, text[start:end])
+            done = end
+    return "".join(pieces) + text[done:]

@@ -80,7 +80,7 @@ class Workspace:
         self._pool = QueryPool(self._snapshots.folder, limits or Limits())
         self.tokens = Tokens(self._database)
         self.accounts, self.sessions = Accounts(self._database), Sessions(self._database)
-        self.privacy = Privacy(self._database, lambda: (pipeline or default_pipeline()).vocabulary)
+        self.privacy = Privacy(self._database, lambda: pipeline or default_pipeline())
         weakref.finalize(self, self._pool.close)
 
     @cached_property
@@ -193,6 +193,7 @@ class Workspace:
     def fields(self) -> Iterator[dict[str, str | int | float | None]]:
         """For each report, its id and the fields of its main tumor."""
         for report_id, fields in self._reports.fields():
+            visit().reports.append(report_id)
             yield {"id": report_id, **{name: fields.get(name) for name in FIELDS}}
 
     def cohort(self, criteria: str, per: str = "tumor") -> Cohort:

@@ -2,34 +2,39 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kg.archive import Audit, Database, StudyCodes
-from kg.knowledge.vocabulary import Vocabulary
-from kg.masking import Masker
+from kg.masking.queries import scrub_query
 from kg.model import Report
+from kg.pipeline import Pipeline
 from kg.workspace.visits import Refused, Visit, visit
+
+if TYPE_CHECKING:
+    from kg.masking.masker import Masker
 
 KEY_COLUMNS = ("report_code", "report", "patient_code", "patient")
 
 # Whatever else comes with a report is withheld, so a new field is private until it is listed here.
-_HARMLESS = ("id", "date", "version", "received")
+_HARMLESS = ("id", "date", "version", "received", "sex", "age", "status", "issued", "addendum")
 
 
 class Privacy:
-    def __init__(self, database: Database, vocabulary: Callable[[], Vocabulary]) -> None:
+    def __init__(self, database: Database, pipeline: Callable[[], Pipeline]) -> None:
         self._database = database
-        self._vocabulary = vocabulary
+        self._pipeline = pipeline
         self.audit = Audit(database)
 
     @cached_property
-    def masker(self) -> Masker:
-        return Masker(self._vocabulary())
+    def masker(self) -> "Masker":
+        from kg.masking.masker import Masker
+
+        return Masker(self._pipeline().knowledge.lexicon.words)
 
     def text(self, report: Report) -> str:
         """The whole text as the visitor may see it. Cut snippets from this, never before it: masking needs context."""
         visit().reports.append(report.id)
-        return self._masked(report.text, report.patient) if visit().masked else report.text
+        return self._masked(report._asdict()) if visit().masked else report.text
 
     def given(self, text: str) -> str:
         """A text that belongs to no stored report, as the visitor may see it."""
@@ -41,10 +46,7 @@ class Privacy:
         if not visit().masked:
             return stored
         shown = {name: value if name in _HARMLESS else None for name, value in stored.items()}
-        return shown | {
-            "text": self._masked(stored["text"], stored["patient"]),
-            "patient": self.patient(stored["patient"]),
-        }
+        return shown | {"text": self._masked(stored), "patient": self.patient(stored["patient"])}
 
     def patient(self, patient: str | None) -> str | None:
         """The patient's id, or a code that is the same in all their reports."""
@@ -62,8 +64,11 @@ class Privacy:
         return rows
 
     def log(self, ended: Visit, outcome: str) -> None:
-        detail = self.masker.mask(ended.detail) if ended.detail else ""
+        detail = ended.account or (ended.detail and scrub_query(ended.detail, self.audit.reference, self._is_report))
         self.audit.record(ended.who, ended.via, ended.role or "", ended.action or "", outcome, detail, ended.reports)
 
-    def _masked(self, text: str, patient: str | None) -> str:
-        return self.masker.mask(text, [patient] if patient else [])
+    def _is_report(self, report_id: str) -> bool:
+        return bool(self._database.rows("SELECT 1 FROM versions WHERE id = ? LIMIT 1", report_id))
+
+    def _masked(self, stored: dict[str, Any]) -> str:
+        return self.masker.mask(stored["text"], [stored[name] for name in ("patient", "pathologist") if stored.get(name)])

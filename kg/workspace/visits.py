@@ -19,7 +19,8 @@ class Visit:
     via: str = ""
     role: Access | None = None
     action: str | None = None
-    detail: str = ""
+    detail: str = ""  # what was typed; the log keeps only its harmless words
+    account: str = ""  # the account or token that was changed, which the log keeps as it is
     reports: list[str] = field(default_factory=list)
 
     @property

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from kg.errors import PathKGError
-from service.cli import asking, cohorts, exporting, keeping, preserving, reading, serving
+from service.cli import admitting, asking, cohorts, exporting, keeping, preserving, reading, serving
 from service.cli.common import workspace_option
 
 
@@ -39,6 +39,8 @@ for _command in (
     preserving.check,
     preserving.erase,
     keeping.token,
+    admitting.account,
+    admitting.audit,
     serving.serve,
     serving.demo,
 ):

@@ -26,6 +26,7 @@ from service.spreadsheet import as_csv, csv_rows
 def query(source: str | None, form: str | None, settings: tuple[str, ...], timeout: float, memory: int) -> None:
     """Run SPARQL from a file, from standard input (-) or by name. Without an argument, list the names."""
     from kg.graph.pool import Limits
+    from kg.workspace.visits import visit
 
     if source is None:
         for name, shipped in shipped_queries().items():
@@ -37,6 +38,7 @@ def query(source: str | None, form: str | None, settings: tuple[str, ...], timeo
     text = _read(source)
     workspace = open_workspace(limits=Limits(timeout, memory))
     text = workspace.query_text(text, dict(setting.split("=", 1) for setting in settings))
+    visit().detail = text
     found = workspace.answer(Query(text, TABLE_FORMATS.get(form or "csv"), GRAPH_FORMATS.get(form or "turtle")))
     if found.media_type != TABLE_FORMATS["csv"]:
         click.echo(found.body, nl=not found.body.endswith(b"\n"))

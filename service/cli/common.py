@@ -2,6 +2,7 @@
 
 import gc
 import os
+import pwd
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from kg.workspace import Workspace
 
 _WORKSPACE = "pathkg.workspace"
+_UNLOGGED = ("status", "check", "serve")  # they show no report
 
 
 def _remember(context: click.Context, _: click.Parameter, path: Path | None) -> None:
@@ -61,7 +63,40 @@ def workspace_folder() -> Path:
 def open_workspace(*, create: bool = False, limits: "Limits | None" = None) -> "Workspace":
     from kg.workspace import Workspace
 
-    return click.get_current_context().with_resource(Workspace(workspace_folder(), create=create, limits=limits))
+    context = click.get_current_context()
+    workspace = context.with_resource(Workspace(workspace_folder(), create=create, limits=limits))
+    if context.command.name not in _UNLOGGED:
+        context.with_resource(_logged(workspace, context))
+    return workspace
+
+
+@contextmanager
+def _logged(workspace: "Workspace", context: click.Context) -> Iterator[None]:
+    """Makes the command an entry of the audit log, under the name of this machine's user."""
+    from kg.archive import Access, WorkspaceError
+    from kg.workspace.visits import Visit, current_visit
+
+    action = context.command_path.removeprefix(context.find_root().command_path).strip()
+    entry, outcome = Visit(_user_name(), "command line", Access.ADMIN, action), "failed"
+    before = current_visit.set(entry)
+    try:
+        yield
+        outcome = "ok"
+        if action.startswith(("account ", "token ")):
+            entry.account = " ".join(context.params[name] for name in ("name", "role") if name in context.params)
+    finally:
+        current_visit.reset(before)
+        try:
+            workspace.privacy.log(entry, outcome)
+        except WorkspaceError as error:  # the owner must still get at a workspace on a full disk
+            note(f"the audit log lacks this command: {error}")
+
+
+def _user_name() -> str:
+    try:
+        return pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:
+        return f"uid {os.getuid()}"
 
 
 def collect_less() -> None:

@@ -41,8 +41,8 @@ def serve(port: int, host: str, allow_host: tuple[str, ...], timeout: float, mem
 
     workspace = open_workspace(create=True, limits=Limits(timeout, memory))
     warn_if_stale(workspace)
-    if not workspace.tokens.accounts():
-        note("There are no tokens yet; make one with pathkg token add NAME")
+    if not (workspace.accounts.accounts() or workspace.tokens.accounts()):
+        note("Nobody can sign in yet: run pathkg account add NAME --role admin, or for a program pathkg token add NAME")
     _serve(workspace, host, port, allow_host, lambda url: f"Serving on {url}")
 
 

@@ -18,7 +18,7 @@ from kg.graph.sparql import FormatError, QueryError, QueryStopped
 from kg.parallel import describe_fault
 from kg.readers import MAX_RECORD, ReportError, TooLarge
 from kg.workspace.visits import Refused
-from service.web import access, api, pages, signin, sparql
+from service.web import access, admin, api, pages, signin, sparql
 from service.web.files import InMemory
 
 _STATUS: dict[type[PathKGError], int] = {
@@ -78,7 +78,7 @@ def create_app(workspace: Workspace, hosts: Iterable[str] = ()) -> Flask:
     app.after_request(_finish)
     app.teardown_request(access.leave)
     app.register_error_handler(Exception, _explain)
-    for part in (api, pages, sparql, signin):
+    for part in (api, pages, sparql, signin, admin):
         app.register_blueprint(part.routes)
     return app
 

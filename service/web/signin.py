@@ -63,7 +63,7 @@ def password() -> str:
 
 
 @routes.post("/password")
-@needs(Access.READER, "change password")
+@needs(Access.READER, "account password")
 def change_password() -> ResponseReturnValue:
     accounts, new = workspace().accounts, request.form.get("new", "")
     if user().is_token:

@@ -5,7 +5,7 @@ from werkzeug.datastructures import MIMEAccept
 
 from kg.archive import Access
 from kg.graph.sparql import GRAPH_FORMATS, TABLE_FORMATS, Query
-from service.web.access import needs, workspace
+from service.web.access import audit, needs, workspace
 
 routes = Blueprint("sparql", __name__)
 
@@ -27,7 +27,8 @@ _GRAPHS = {name: name for name in GRAPH_FORMATS.values()} | {
 def query() -> Response:
     if "update" in request.values or request.mimetype == "application/sparql-update":
         abort(403, "SPARQL Update is refused; reports come and go through /api/reports")
-    return _respond(Query(_text(), *_accepted(), _graphs("default-graph-uri"), _graphs("named-graph-uri")))
+    audit(text := _text())
+    return _respond(Query(text, *_accepted(), _graphs("default-graph-uri"), _graphs("named-graph-uri")))
 
 
 @routes.get("/graph")
@@ -36,6 +37,7 @@ def graph() -> Response:
     names = tuple(request.args.getlist("graph"))
     if len(names) != 1:
         abort(400, "name one graph, as ?graph=IRI")
+    audit(names[0])
     if workspace().answer(Query(f"ASK {_ANYTHING}", TABLE_FORMATS["csv"], None, names)).body.strip() != b"true":
         abort(404, "no graph has this IRI")
     return _respond(Query(f"CONSTRUCT WHERE {_ANYTHING}", *_accepted(), names))
