@@ -34,11 +34,15 @@ class Verdict(NamedTuple):
         return MASK not in self.shown if self.kind == "keep" else not any(map(str.isalnum, self.shown))
 
 
+def unmarked(marked: str) -> str:
+    return _MARK.sub(r"\2", marked)
+
+
 def verdicts(masker: Masker, marked: str) -> Iterator[Verdict]:
     for text in marked.split("\n====\n"):
-        masked = masker.mask(_MARK.sub(r"\2", text))
+        masked = masker.mask(unmarked(text))
         for mark in _MARK.finditer(text):
-            start = len(_MARK.sub(r"\2", text[: mark.start()]))
+            start = len(unmarked(text[: mark.start()]))
             yield Verdict(mark[1], mark[2], masked[start : start + len(mark[2])])
 
 
@@ -77,7 +81,7 @@ if __name__ == "__main__":
     parser.add_argument("marked", nargs="*", type=Path)
     parser.add_argument("--reports", type=Path)
     arguments = parser.parse_args()
-    shipped = Masker(default_pipeline().knowledge.lexicon.words)
+    shipped = Masker(default_pipeline().knowledge)
     for file in arguments.marked:
         score(shipped, file)
     if arguments.reports:

@@ -38,7 +38,9 @@ class Browser:
 
     def post(self, path, headers=None, **form):
         token = re.search(r'name="csrf-token" content="(.*?)"', self.get("/signin").text)[1]
-        return self.client.post(path, data=form | {"csrf_token": token}, headers={"Accept": "text/html"} | (headers or {}))
+        return self.client.post(
+            path, data=form | {"csrf_token": token}, headers={"Accept": "text/html"} | (headers or {})
+        )
 
     def sign_in(self, name, password=PASSWORD, **more):
         return self.post("/signin", name=name, password=password, **more)
@@ -84,7 +86,10 @@ def test_signing_in_needs_the_form(browser):
 
 @pytest.mark.parametrize(
     ("wanted", "place"),
-    [("/password?q=a%20b", "/password?q=a%20b"), *((far, "/") for far in ("//x.test", "/\\x.test", "http://x.test", "/\t/x.test"))],
+    [
+        ("/password?q=a%20b", "/password?q=a%20b"),
+        *((far, "/") for far in ("//x.test", "/\\x.test", "http://x.test", "/\t/x.test")),
+    ],
 )
 def test_signing_in_leads_only_to_our_own_pages(browser, wanted, place):
     assert browser.sign_in("ren", next=wanted).location == place

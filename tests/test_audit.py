@@ -50,7 +50,7 @@ def test_views_and_queries_are_found_by_report_even_after_it_is_erased(workspace
     reader.get("/graph", query_string={"graph": "urn:pathkg:report:S24%2F77%20120"})
     reader.get("/api/reports/H1")
     reader.delete(f"/api/reports/{ID}")
-    assert admin.get("/admin/audit", query_string={"report": ID, "who": "reader"}).text.count(ID) == 4
+    assert admin.get("/admin/audit", query_string={"report": ID, "who": "reader"}).text.count(f">{ID}<") == 2
     assert admin.delete("/api/patients/PT-90417").status_code == 200
     entries = [(each.who, each.action, each.outcome) for each in workspace.privacy.audit.entries(report=ID)]
     assert entries == [

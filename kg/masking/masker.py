@@ -3,26 +3,28 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from kg.knowledge.knowledge import Knowledge
 from kg.masking import MASK
 from kg.masking.addresses import find_addresses
+from kg.masking.dates import find_dates
 from kg.masking.names import find_names
-from kg.masking.numbers import find_contacts, find_dates, find_numbers
+from kg.masking.numbers import find_contacts, find_numbers
 from kg.masking.words import Tagger
 
 _NO_BREAK = re.compile(r"[^\r\n]")
 
 
 class Masker:
-    def __init__(self, medical: frozenset[str]) -> None:
-        """`medical` has the keys of the words that the reader knows, which are names only after a cue."""
-        self.tagger = Tagger(medical)
+    def __init__(self, knowledge: Knowledge) -> None:
+        """A word that the reader knows is a name only after a cue."""
+        self.tagger = Tagger(knowledge)
 
     def mask(self, text: str, known: Sequence[str] = ()) -> str:
         """`known` are identifiers that came with the report, such as its patient's number."""
         dates = list(find_dates(text))
         spans = [
             *((start, end) for start, end, of_birth in dates if of_birth),
-            *find_numbers(text, {date[0] for date in dates}),
+            *find_numbers(text, {date[0] for date in dates}, self.tagger.is_term),
             *find_contacts(text),
             *find_addresses(text),
         ]
@@ -41,7 +43,8 @@ def _repeats(text: str, numbers: Iterable[str]) -> Iterator[tuple[int, int]]:
 
 
 def _hide(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in sorted(spans):
         if end > done:
             start = max(start, done)

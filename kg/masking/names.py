@@ -1,54 +1,73 @@
-"""Where people are named. The patterns run over the tags of `words`; the surer the cue, the less it asks of the name."""
+"""Where people are named. Patterns run over the tags of `words`: the surer the cue, the less it asks of the name."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from kg.masking.words import Tagger, Words, plain
 
-_INITIALS = r"(?:I\.?|p\.?)"
-_NICKNAME = r"""(?:["(][GSUgsmW]["*])"""
-# After its first word a name goes on with what looks like one; after a given name, with any word that is no key.
+_INITIALS = r"(?:[Ip]\.?){0,3}"
+_SOME_INITIALS = r"(?:I\.?){1,3}"
+# A name goes on with what looks like one; after a given name, with any word that is no key; and over a line break.
 _MORE = rf"""(?:
-    {_NICKNAME}? {_INITIALS}{{0,3}} [GSU] | {_INITIALS}{{0,3}} [gs](?!:) | (?<=[GgU]) {_INITIALS}{{0,3}} [mW](?![:E])
-  | (?<=[SsmW]) {_INITIALS}{{0,3}} m(?![:EMW]) | (?<=[Gg])[uE](?!:) | (?<=[Ggl])[la] | (?<=[Gg]) (?:I\.?)?/[SU](?!:)
-){{0,5}} (?:I(?![.]?[wlaMW9])){{0,2}} (?:,?J | ,I(?=[\#_/]))?"""
-_SURE = rf"{_INITIALS}{{0,3}} [GSU] {_MORE}"
-_LIKELY = rf"(?: {_SURE} | (?:I\.?){{1,3}} [gsm](?!E) {_MORE} | [gsmW] {_INITIALS}{{0,3}} [GSU] {_MORE} | g {_INITIALS}{{0,3}} [gsm](?![:E]) {_MORE} )"
-_ANY = rf"(?: {_LIKELY} | {_INITIALS}{{0,3}} [gsmul](?!:) {_MORE} | (?:I\.?){{1,3}} [WE](?!:) | a[la] )"
-_REVERSED = rf"(?: {_ANY} | [WEM] ) , {_INITIALS}{{0,2}} (?: [GSUgl] | [smuW](?![:EMWw]) | I(?![wMW]) ) {_MORE}"
-_AND_OTHERS = rf"(?: (?: [,;&] | ,?(?<=,)f ) {_LIKELY} ){{0,5}}"
+    (?:["(][GSUgsmW]["*])? {_INITIALS} (?: [GSU] | [gs](?!:) )
+  | (?<=[GgU]) {_INITIALS} [mW](?![:E]) | (?<=[SsmW]) {_INITIALS} m(?![:EMW])
+  | (?<=[GgUs])[uE](?![:M]) | (?<=[Ggm])M(?=[,.Cf&V_/]|$) | (?<=[Ggl])[la]
+  | (?<=[Gg]) (?:I\.?)?/[SU](?!:)
+){{0,5}} (?:I(?!\.?[wlaMW9])){{0,2}} (?: ,?J | ,I(?=[\#_/]) )?"""
+_LIKELY = rf"""(?: (?: [gsmWu]?{_INITIALS}[GSU] | {_SOME_INITIALS}[gsm](?!E) | g{_INITIALS}[gsm](?![:E]) ) {_MORE} )"""
+_ANY = rf"(?: {_LIKELY} | {_INITIALS} [gsmul](?!:) {_MORE} | {_SOME_INITIALS} [WEM](?![:M]) | a[la] )"
+_REVERSED = rf"(?: {_ANY} | [WEM] ) , {_INITIALS} (?: [GSUgl] | [smuW](?![:EMWw]) | I(?![wMW]) ) {_MORE}"
+_SURELY_REVERSED = rf"(?=.{{0,2}}[GSU]) {_REVERSED}"
+_IN_A_BANNER = rf"{_SURELY_REVERSED} | [gsm],[gs] | [GSUgsm]{{1,2}}[GSU]I? | [GU][gsu] | g[gsm] | [sm][gs](?=[_,]?\#)"
 
-_RULES = [
+_CUED = [
     re.compile(pattern, re.VERBOSE)
     for pattern in (
         # Patient name: DOE, Jane
-        rf"[LR] (?:\([wI]\*)? [_.]? (?::+-?|-) _? (?P<name> (?=[WEM],[GUg]|[^WEM]) {_REVERSED} | {_ANY} {_AND_OTHERS} | [gW][WE](?=[_/#C]|,C|$) )",
-        rf"[LR] (?: :?/ | _ ) (?P<name> (?=.{{0,2}}[GSU]) {_REVERSED} | {_LIKELY} )",
+        rf"""[LR] (?:\([wI]\*)? [_.]? (?::+-?|-) _?
+            (?P<name> [WEM]?[WEMsm],[GU]{_MORE} | (?![WEM]){_REVERSED} | [WEM],g
+            | {_ANY} | [gW][WEM](?=[_/\#C]|,C|$) | I(?=[._/]|$) )""",
+        rf"(?: [LR]:/ | (?<![wfa])[LR][/_] ) (?P<name> {_SURELY_REVERSED} | {_LIKELY} )",
         # Dr. Doe
-        rf"T \.? /? (?P<name> {_ANY} | {_INITIALS}{{0,3}} [gsmu] | [WE](?=[wfbV,'.B]|$) | a | (?<!/)I\.?I?(?![wMW]) )",
+        rf"T \.? /? (?P<name> {_ANY} | {_INITIALS}[gsmu] | [WEM](?=[wfbyV,'.B&]|$) | a | (?<!/)I\.?I?(?![wMW]) )",
         # Jane Doe, MD
-        rf"(?P<name> {_LIKELY} | [gsm]{{1,2}} {_INITIALS}{{0,2}} [gsmW]? | (?:I\.?){{1,3}} [WEu] | W{_INITIALS}?[gsm] | [la]{{2}} ) [,(]? /? (?: C | c(?=\(C) )",
+        rf"""(?P<name> {_LIKELY} | [gsm]{{1,2}}{_INITIALS}[gsmW]? | {_SOME_INITIALS}[WEuM] | [Wu]{_INITIALS}[gsmu]
+            | [la]{{2}} | u(?=,C) ) [,(]? /? (?: C | c(?=\(C) )""",
         rf"(?P<name> {_LIKELY} ) ,? [cR]",
-        # signed by Jane Doe; her daughter, Jane
-        rf"B [,:]? [_/]{{0,2}} (?P<name> (?=.{{0,2}}[GSU]) {_REVERSED} | {_LIKELY} {_AND_OTHERS} | [gs](?![:EMWw]) {_MORE} | u(?![EMWw]) | l[la] | (?:l|(?<=:)[MWIa])(?=[/._&]|$) | [mW][sm](?=[/.,f]|$) )",
-        rf"""[LR] [,(]? "? (?P<name> [GSU],[GUg] {_MORE} | {_LIKELY} | g(?![:EMWw]) )""",
-        r"[LR] : (?P<name> I ) (?=[._/]|$)",
+        # signed by Jane Doe
+        rf"""B [,:]? [_/]{{0,2}} (?P<name> {_SURELY_REVERSED} | {_LIKELY} | [gs](?![:EMWw]){_MORE} | u(?![EMWw])
+            | l[la] | (?:l|(?<=:)[MWIa])(?=[/._&]|$) | [mWu][smu](?=[/.,f&]|$) )""",
+        rf"y :? (?P<name> [GSU][GSUgsu]{_MORE} | [GSU],[GUg] | {_SOME_INITIALS}[GSUgsm](?![EM]) | g[gs](?![EM]) )",
+        # her daughter, Jane
+        rf"""[LR] [,(]? "?
+            (?P<name> [GSU],[GUg]{_MORE} | [gs],[gs](?![EMW]) | {_LIKELY} | [gs][gsm](?![:EM]) | g(?![:EMWw]) )""",
         # labeled "Doe, Jane"
-        r"""b :? " (?P<name> [GSUgsm] , [GU] I? | [GSU] , [gs](?![MWmw]) I? | U[GSU] )""",
+        r"""b :? " (?P<name> [GSUgsm],[GU]I? | [GSUgs],[gs](?![MWmw])I? | U[GSU] | g[gs](?=[",]) )""",
         # Jane agrees; Jane is a 54-year-old
-        rf"(?P<name> {_LIKELY} | [gs][gsm]? ) (?: ,?V | [f,(][wfI]?9-?[wWM](?<=-[wWM]) )",
+        rf"(?P<name> {_LIKELY} | g[gsm]? | s[gs] ) (?: ,?V | [f,(][wfI]?9-?[wWM](?<=-[wWM]) )",
         # beside a record number or a birth date
-        rf"(?P<name> (?=.{{0,2}}[GSU]) {_REVERSED} | [gsm],[gs] | [GSUgsm]{{1,2}}[GSU] I? ) [,(_&*-]{{0,2}} (?:I[,_&]?)? [LfVu]{{0,2}}[:*]? \#",
-        rf"\# [,_&*-]{{1,2}} (?P<name> (?=.{{0,2}}[GSU]) {_REVERSED} | [gsm],[gs] | [GSUgsm]{{1,2}}[GSU] I? )",
-        # without any cue
-        rf"""(?P<name> G {_MORE} | g {_INITIALS}{{0,3}} [GS] {_MORE} | g I\. [Usm] | [Ugsm]? S {_MORE} ) (?!'?E)""",
-        rf"(?P<name> [SU] {_MORE} , G {_MORE} | [gsmuW] , G {_MORE} | S , [Ug] I? | (?<![./:]) (?:I\.){{1,2}} [SUs] {_MORE} | (?:I\.){{1,2}} S ) (?!'?E)",
+        rf"(?P<name> {_IN_A_BANNER} ) [,(_&*/-]{{0,2}} (?:I[,_&]?)? [LfVu]{{0,2}}[:*]? \#",
+        rf"\# [,_&*-]{{1,2}} (?P<name> {_IN_A_BANNER} )",
     )
 ]
-_ANOTHER = re.compile(rf"(?:T\.?) {_ANY} (?:,{_ANY})* ,? f (?P<name> {_LIKELY} | [gsm](?![EMW]) )", re.VERBOSE)
-_CAPITALIZED = re.compile(
-    r"(?<![GSUugsmWME]) [GSUugsmW] (?:(?:I\.?|p){0,2} [GSUugsmW]){0,3} (?![GSUugsmWME]|'?E)", re.VERBOSE
+_BARE = [
+    re.compile(pattern, re.VERBOSE)
+    for pattern in (
+        # alone on its line
+        rf"(?:^|(?<=/)) (?P<name> [GSU]{{1,2}},[GSUg]{_MORE} ) (?=[/_]|$)",
+        # anywhere
+        rf"(?P<name> (?: G | g{_INITIALS}[GS] | gI\.[Usm] | [Ugsm]?S ) {_MORE} ) (?!'?E)",
+        rf"""(?P<name> (?:[SU]{_MORE}|[gsmuW]) ,G{_MORE} | S,[Ug]I?
+            | (?<=[fbByw,("&]) (?:I\.){{1,2}} (?:[U]|s(?![wMm])){_MORE} | (?:I\.){{1,2}}S ) (?!'?E)""",
+    )
+]
+# Drs. Doe, Roe and Poe; Jane Doe, MD/abc
+_ANOTHER = re.compile(
+    rf"""(?:,?C\.?)? (?: ,?& | [,;] )
+        (?P<name> {_LIKELY}(?![EM]) | (?<=&)[gsm](?![:EMWm]) | (?<=[C.]&)[lu](?=/|$) )""",
+    re.VERBOSE,
 )
+_CAPITALIZED = re.compile(r"[GSUugsmWME](?:(?:I\.?|p){0,2}[GSUugsmWME])*+")
 _DRUG = re.compile(r"(?:mab|[nrl]ib|platin|[my]cin|bicin|tine|bine|taxel|xol|fen|zole|mide|stane|[ds]ex|plex|ase|one)$")
 _TYPISTS = re.compile(
     r"(?<![^\s(])[A-Z]{2,3}[/:](?!neu|ml|dl|hpf|mm|cm|and|or|pos|neg|no|see|not)[a-z]{2,3}(?=\)|[ \d/]*$)", re.MULTILINE
@@ -60,16 +79,15 @@ def find_names(text: str, tagger: Tagger, known: Iterable[str] = ()) -> Iterator
     """The spans of names. A name that is found once, or is `known`, is found wherever else it stands."""
     tags, spans, written = words = tagger.words(text)
     yield from (found.span() for found in _TYPISTS.finditer(text))
-    runs = [found.span("name") for rule in _RULES for found in rule.finditer(tags)]
-    runs += (
-        found.span("name") for found in _ANOTHER.finditer(tags) if written[found.start("name") - 1].lower() == "and"
-    )
-    runs += _capitalized(words, tagger)
+    runs = [found.span("name") for rule in _CUED for found in rule.finditer(tags)]
+    bare = [found.span("name") for rule in _BARE for found in rule.finditer(tags)]
+    runs += (run for run in (*bare, *_capitalized(words, tagger)) if not _in_term(words, *run, tagger))
+    runs += _listed_after(tags, {stop for _, stop in runs})
     names = {plain(word) for name in known for word in re.findall(r"[^\W\d_]{2,}", name)}
     for first, stop in runs:
         yield spans[first][0], spans[stop - 1][1]
         for at in range(first, stop):
-            if tags[at] in "GSUgs":
+            if tags[at] in "GSUg" or (tags[at] == "s" and not written[at].isupper()):
                 names.update(part for part in (plain(written[at]), *plain(written[at]).split("-")) if len(part) > 2)
     if names:
         for found in re.finditer("[GSUgslu]", tags):
@@ -78,28 +96,54 @@ def find_names(text: str, tagger: Tagger, known: Iterable[str] = ()) -> Iterator
                 yield spans[at]
 
 
+def _in_term(words: Words, first: int, stop: int, tagger: Tagger) -> bool:
+    """Whether the words are all or part of a term, as in "Homer Wright rosettes"."""
+    starts = range(max(first - 2, 0), first + 1)
+    return any(tagger.is_term(" ".join(words.written[start : stop + more])) for start in starts for more in range(3))
+
+
+def _listed_after(tags: str, stops: set[int]) -> Iterator[tuple[int, int]]:
+    for stop in list(stops):
+        while found := _ANOTHER.match(tags, stop):
+            yield found.span("name")
+            if (stop := found.end()) in stops:
+                break
+            stops.add(stop)
+
+
 def _capitalized(words: Words, tagger: Tagger) -> Iterator[tuple[int, int]]:
-    """Words with a capital that the sentence doesn't call for. In a text in capitals, this says nothing."""
-    tags, _, written = words
-    for found in _CAPITALIZED.finditer(tags):
+    """Runs of capitalized words that no cue points at."""
+    for found in _CAPITALIZED.finditer(words.tags):
         first, stop = found.span()
-        if not all(word[0].isupper() and word[-1].islower() for word in written[first:stop] if len(word) > 3):
-            continue
-        run, before, after = re.sub("[I.p]", "", found[0]), tags[first - 1 : first], tags[stop : stop + 1]
-        inside = first > 0 and written[first - 1].islower() and before not in "':"
-        if len(run) > 1:
-            fits = tagger.is_full_name(written[first], written[stop - 1]) or (
-                ("U" in run and "W" not in run and "m" not in run)
-                or (inside and re.fullmatch("[gsU]+|[gU][Wmu]|[Wm]U", run))
-            )
-            fits = fits and after != ":"
-        else:
-            names_a_thing = after in ("w", "a", "l", "9", ":", "-") and not written[stop].endswith("ed")
-            fits = written[first][-1].islower() and (
-                (inside and run in "Ugs" and not names_a_thing and not _DRUG.search(written[first]))
-                or (
-                    before == "R" and written[first - 1][-1].islower() and run in "Wu" and after in ("w", "f", "V", ",")
-                )
-            )
-        if fits:
-            yield first, stop
+        if stop - first < 8 and not _EPONYM.match(words.tags, stop):
+            fits = _is_lone_name if stop - first == 1 else _is_full_name
+            if fits(words, first, stop, tagger):
+                yield first, stop
+
+
+def _is_full_name(words: Words, first: int, stop: int, tagger: Tagger) -> bool:
+    run, written = re.sub("[I.p]", "", words.tags[first:stop]), words.written[first:stop]
+    if words.tags[stop : stop + 1] == ":" or "E" in run:
+        return False
+    given = tagger.is_given(written[0])
+    listed = given and tagger.is_surname(written[-1]) and "M" not in run
+    if not all(word[-1].islower() for word in written if len(word) > 3):  # in capitals, case says nothing
+        return listed and run in ("gs", "gg", "gm", "mg", "ms", "sg", "ss")
+    if listed or (given and run[1:] == "s") or re.fullmatch("[GSUugs]*U[GSUugs]*", run):
+        return True
+    return _inside_sentence(words, first) and bool(re.fullmatch("[gs]*g[gs]*|[gU][WMmu]|[Wm]U", run))
+
+
+def _is_lone_name(words: Words, at: int, stop: int, tagger: Tagger) -> bool:
+    tag, word, after = words.tags[at], words.written[at], words.tags[stop : stop + 1]
+    if not word[-1].islower() or not at:
+        return False
+    if words.tags[at - 1] == "R" and words.written[at - 1][-1].islower() and after in ("w", "f", "V", ",", "("):
+        return tag in "Wusg"
+    names_a_thing = after in ("w", "a", "l", "9", ":", "-") and not words.written[stop].endswith("ed")
+    unusual = tag in "Ug" or (tag == "s" and tagger.is_surname(word))
+    return unusual and _inside_sentence(words, at) and not names_a_thing and not _DRUG.search(word)
+
+
+def _inside_sentence(words: Words, at: int) -> bool:
+    return at > 0 and words.written[at - 1].islower() and words.tags[at - 1] != "'"

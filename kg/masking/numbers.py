@@ -1,33 +1,34 @@
-"""Record, accession and phone numbers, e-mail addresses and birth dates."""
+"""Record, accession and phone numbers, and e-mail addresses."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+from kg.masking.dates import before
 
 _Spans = Iterator[tuple[int, int]]
 _FLAGS = re.VERBOSE | re.IGNORECASE
-_REACH = 48  # characters in which a cue may stand before its number
 
 _DASH = r"[-‐‑–]"
 # Letters and digits with their inner punctuation, from the first piece on.
-_CODE = re.compile(
-    rf"(?<![^\W_])(?=[^\s\d]{{0,12}}\d)[^\W_]+(?:(?:{_DASH}|[_.]|/(?![a-zµ])|(?<=\d):(?=[^\W_]{{4}}|[A-Z]+:)|(?<=:[A-Z]{{2}}):)[^\W_]+)*"
-)
+_JOINT = rf"(?: {_DASH} | [_.] | /(?![a-zµ]) | (?<=\d):(?=[^\W_]{{4}}|[A-Z]+:) | (?<=:[A-Z]{{2}}): )"
+_CODE = re.compile(rf"(?<![^\W_]) (?=[^\s\d.]{{0,16}}\.?\d) [^\W_]++ (?:{_JOINT}[^\W_]++){{0,8}}", re.VERBOSE)
 _GROUPS = re.compile(
     r"(?:[ ](?:\d{2,}(?:-\d+)*|(?<=\d{4} )\d|[A-Z]\b(?![./']))(?![\w/:%]|[.,]\d|[ -]?(?:[cm]m|y|x)\b|-?\ ?year)){1,4}"
 )
-_NUMBER_SIGN = r"(?:no|nr|num|number|numbers|id|ids|identifier|ref|\#)"
+_SIGN = r"(?:no|nr|num|number|numbers|id|ids|identifier|ref|\#)"
 _LABEL = re.compile(
-    rf"""(?: \b(?: m\.?r\.?n | mr | urn? | ssn? | health\ card | nhs | chi | nhi | csn | fin | pid | empi | npi | ohip | phn | hn | id
+    rf"""(?: \b(?: m\.?r\.?n | mr | urn? | ssn? | nhs | chi | nhi | csn | fin | pid | empi | npi | ohip | phn | hn | id
                 | identifier | accession(?:ed)? | accn? | acct | account | medicare | medicaid | med\.?\ ?rec | barcode
-                | requisition | encounter | social\ security | medical\ record | chart | licen[cs]e | passport
-                | (?P<phone> phone | telephone | tel | ph | fax | mobile | mob | cell(?=[.:\ ]*(?:\#|no|:)) | pager | beeper | bleep
-                           | ext | extension(?=\ $) | call | callback )
-                | (?: record | case | hospital | hosp | unit | patient | pt | lab | laboratory | path | pathology | report
-                    | specimen | order | visit | episode | billing | member | policy | insurance | health | card | file
-                    | registration | reference | req | sample | surgical | outside | autopsy | serial | our | your | folder
-                  ) [.\ ]* {_NUMBER_SIGN} ) s?
+                | requisition | encounter | social\ security | medical\ record | health\ card | chart | licen[cs]e
+                | (?P<phone> phone | telephone | tel | ph | fax | mobile | mob | cell(?=[.:\ ]*(?:\#|no|:)) | pager
+                           | beeper | bleep | ext | extension(?=\ $) | call | callback )
+                | (?: record | case | hospital | hosp | unit | patient | pt | lab | laboratory | path | pathology
+                    | report | specimen | order | visit | episode | billing | member | policy | insurance | health
+                    | card | file | registration | reference | req | sample | surgical | outside | autopsy | serial
+                    | our | your | folder | passport ) [.\ ]* {_SIGN} ) s?
          | (?<!\w)\# )
-        (?: [\s.:\#=(_-] | {_NUMBER_SIGN}\b | is\b | was\b | as\b | at\b | of\b | in\b | ending\b )* (?P<prefix>(?-i:[A-Z]{{1,4}})[\ ,])? $""",
+        (?: [\s.:\#=(_-] | (?:{_SIGN}(?<!\#)|is|was|as|at|of|in|ending)\b )*+
+        (?P<prefix>(?-i:[A-Z]{{1,4}})[\ ,])? \Z""",
     _FLAGS,
 )
 _SHORT_ACCESSION = re.compile(rf"[A-Z]{{1,4}}{_DASH}?(\d\d)(?:{_DASH}|/)(\d{{1,4}})[A-Z]?")
@@ -35,15 +36,18 @@ _SPACED_NUMBER = re.compile(r"(?<![\w.,-])(?:\d{3} \d\d \d{4}|\d{2,4} \d{3,5} \d
 _SPACED_ACCESSION = re.compile(r"\b(?!CD|CK)[A-Z]{1,3}[ -]?[012]\d(?: ?- ?| )\d{4,7}\b|\b[A-Z]{1,3} [012]?\d-\d{4,7}\b")
 # What science numbers: variants, transcripts, loci, articles, and the codes of terminologies.
 _SCIENCE = re.compile(
-    rf"""[cgpmr]\. | N[MPCGR]_ | ENS[GTP] | COS[MV] | rs\d | chr[\dXY] | 10\.\d{{4}}/ | (?:CD|CK|AE)\d | D\d\d?S\d | \d*[pq]\d
-       | [A-Z]\d+_[A-Z]\d | (?:[A-Z\d]+-)?[A-Z]\d{{2,4}}[A-Z]$ | [ycrp]*T[\dXx]\w*N[\dXx]
-       | (?:M?-?\d{{4}}/\d | (?:[MTCDEF]|P[1-9I])-?\d{{5}} | 8[5-8]\d{{3}}(?:[xX-]\w{{1,2}})? | \d{{1,3}}000)$""",
+    r"""[cgpmr]\. | N[MPCGR]_ | ENS[GTP] | COS[MV] | rs\d | chr[\dXY] | 10\.\d{4}/
+       | (?:CD|CK|AE)\d | D\d\d?S\d | \d*[pq]\d
+       | [A-Z]\d+_[A-Z]\d | (?:[A-Z\d]+-)?[A-Z]\d{2,4}[A-Z]$ | [ycrp]*T[\dXx]\w*N[\dXx]
+       | (?:M?-?\d{4}/\d | (?:[MTCDEF]|P[1-9I])-?\d{5} | 8[5-8]\d{3}(?:[xX-]\w{1,2})? | \d{1,3}000)$""",
     re.VERBOSE,
 )
 # Sizes, counts, times, ranges, blocks and diagnosis codes: short numbers, however many.
 _QUANTITY = re.compile(r"(?:\D*+(?:\d{1,3}|(?:19|20)\d\d|\d\d?00)(?!\d))*+\D*")
 _GROUPED = re.compile(
-    rf"(?:[A-Z]+{_DASH}?)?\d{{2,3}}(?:{_DASH}[A-Z]*\d{{2,3}}){{2,}}\b|(?:\d\d|20\d\d){_DASH}?[A-Z]{{1,4}}{_DASH}?\d{{3}}|[A-Z]{{1,4}}{_DASH}?(?:19|20)\d\d[-/]\d"
+    rf"""(?:[A-Z]+{_DASH}?)? \d{{2,3}} (?:{_DASH}[A-Z]*\d{{2,3}}){{2,}}\b
+       | (?:\d\d|20\d\d) {_DASH}? [A-Z]{{1,4}} {_DASH}? \d{{3}} | [A-Z]{{1,4}} {_DASH}? (?:19|20)\d\d [-/] \d""",
+    re.VERBOSE,
 )
 _SCIENCE_LABEL = re.compile(r"\b(?:pmid|doi|snomed(?:\ ct)?|loinc|cpt|clone|lot|chr\w+)\W{0,3}$", _FLAGS)
 _UNIT = re.compile(r"\s?(?:%|[cmuµ]m\b|m?g\b|grams?|m[lL]\b|cells|copies|bp\b|c?Gy\b|/\s?[a-zµ]{1,2}L?\b|[nup]g|I?U\b)")
@@ -59,44 +63,6 @@ _PHONE = re.compile(
 )
 _EMAIL = re.compile(r"(?<![\w.+'%-])[\w.+'%-]{1,64}(?:@|\ ?[(\[]at[)\]]\ ?)[\w-]+(?:\.[\w-]+)+")
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
-_DAY = r"(?:3[01]|[12]\d|0?[1-9])"
-_YEAR = r"(?:(?:19|20)\d\d|'?\d\d)"
-_DATE = re.compile(
-    rf"""(?<![\w/])(?<!\d[.-]) (?:
-        {_DAY} (?P<a>[-/.]) {_DAY} (?P=a) {_YEAR} | (?:19|20)\d\d (?P<b>[-/.]) [01]?\d (?P=b) {_DAY}
-      | {_DAY} \ ?[-/.\ ]\ ? {_DAY} \ ?[-/.\ ]\ ? (?:19|20)\d\d | (?:19|20)\d\d [01]\d [0-3]\d
-      | {_DAY} (?:st|nd|rd|th)? (?:\ of)? [-/.\s]? {_MONTH} [-/,\s]{{0,2}} {_YEAR}
-      | {_MONTH} [-/\s] {_DAY} (?:st|nd|rd|th)? [-/,\s]{{1,2}} {_YEAR} | (?:19|20)\d\d [-\ ] {_MONTH} [-\ ] {_DAY}
-    ) (?![^\WT_]|[-/.]\d|\ ?[cm]m\b)""",
-    _FLAGS,
-)
-_BIRTH = r"\b(?:d[./\ ]?[o0][./\ ]?b|birth\w*|born|b(?=\.)|bd)\b"
-_AFTER_BIRTH = re.compile(rf"{_BIRTH}(?:(?!date|collect|receiv|report)[^\n]|date(?<=birth\ date)){{0,32}}\s*$", _FLAGS)
-_PART_OF_BIRTH_DATE = re.compile(
-    rf"""{_BIRTH} (?:[\s.:=(-]|date|year|in|on|the|is|was){{1,24}}
-        (?P<date> (?:(?:{_DAY}|[a-z]+(?:-[a-z]+)?)(?:st|nd|rd|th)\ of\ )? {_MONTH} (?:,?\ (?:of\ )?\d{{1,4}}(?:st|nd|rd|th)?){{1,2}}
-                | \d[\d/.-]{{2,9}}\d )""",
-    _FLAGS,
-)
-_EVENT = re.compile(
-    r"""\b(?: on | dated? | of | from | since | until | in | to | time | \w{3,}ed | taken | rec'?v?d | coll | rcvd | recv | drawn | seen | sent | done
-           | biopsy | surgery | procedure | operation | collection | service | report | addendum | amendment | lmp | dos
-           | admission | discharge | receipt | death | autopsy | excision | resection | \w+omy | ct | mri | scan | smear | pap
-        ) (?:[\ .:,(=_-]|\t)* $""",
-    _FLAGS,
-)
-
-
-def find_dates(text: str) -> Iterator[tuple[int, int, bool]]:
-    """Each date, and whether it may be a birth date, as is any that its context doesn't give to another event."""
-    dates = list(_DATE.finditer(text))
-    births = {found[0] for found in dates if _before(_AFTER_BIRTH, text, found.start())}
-    for found in dates:
-        yield *found.span(), found[0] in births or not _before(_EVENT, text, found.start())
-    for found in _PART_OF_BIRTH_DATE.finditer(text):
-        yield *found.span("date"), True
-
 
 def find_contacts(text: str) -> _Spans:
     yield from (found.span() for found in _PHONE.finditer(text) if not _UNIT.match(text, found.end()))
@@ -104,7 +70,7 @@ def find_contacts(text: str) -> _Spans:
         yield from (found.span() for found in _EMAIL.finditer(text))
 
 
-def find_numbers(text: str, dates: set[int]) -> _Spans:
+def find_numbers(text: str, dates: set[int], is_term: Callable[[str], bool]) -> _Spans:
     """`dates` has the starts of the dates, which are numbers only under a label."""
     for pattern in (_SPACED_ACCESSION, _SPACED_NUMBER):
         yield from (found.span() for found in pattern.finditer(text) if found.start() not in dates)
@@ -113,9 +79,9 @@ def find_numbers(text: str, dates: set[int]) -> _Spans:
         groups = _GROUPS.match(text, end)
         if (len(code) < 3 and not groups) or (len(code) < 8 and _UNIT.match(text, end)):
             continue
-        if (label := _before(_LABEL, text, start)) and _fits(label, code):
+        if (label := before(_LABEL, text, start)) and _fits(label, code):
             yield label.start("prefix") if label["prefix"] else start, groups.end() if groups else end
-        elif start not in dates and _identifies(code) and not _before(_SCIENCE_LABEL, text, start):
+        elif start not in dates and _identifies(code) and not (is_term(code) or before(_SCIENCE_LABEL, text, start)):
             yield start, end
 
 
@@ -136,8 +102,7 @@ def _fits(label: re.Match[str], code: str) -> bool:
     digits = sum(map(str.isdigit, code))
     if label[0].startswith("#"):
         return digits >= 4 and not re.fullmatch(r"\d{1,2}-\d{1,2}|.*\.\d.*", code)
-    return digits >= (2 if label["phone"] or code.isdigit() else 3) and not re.fullmatch(r"\d\.\d+", code)
-
-
-def _before(cue: re.Pattern[str], text: str, at: int) -> re.Match[str] | None:
-    return cue.search(text, max(at - _REACH, 0), at)
+    if label["phone"]:
+        return digits >= 2 and not re.search(r"^\d\.\d+$|^\d\d?/", code)
+    is_a_key = re.search(r"(?i)(?:mrn|id)\s*(?::|\.\.)", label[0]) and "specimen" not in label[0].lower()
+    return digits >= (1 if is_a_key else 2 if code.isdigit() else 3) and not re.fullmatch(r"\d\.\d+", code)

@@ -10,18 +10,19 @@ from kg.masking import MASK
 
 LONGEST = 4000
 
-_SYNTAX = frozenset(
-    "a all and as asc ask base bind by construct desc describe distinct exists false filter from graph group having "
-    "in limit minus named not offset optional or order prefix reduced select separator true undef union values where "
-    "age year date sex female male between before after since patient report tumor".split()
+_SYNTAX = re.compile(
+    """a|all|and|as|asc|ask|base|bind|by|construct|desc|describe|distinct|exists|false|filter|from|graph|group|having
+    |in|limit|minus|named|not|offset|optional|or|order|prefix|reduced|select|separator|true|undef|union|values|where
+    |age|year|date|sex|female|male|between|before|after|since|patient|report""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _WORD = r"[^\W_]+(?:[-./_][^\W_]+)*"
 _PIECE = re.compile(
     rf"""(?<=urn:pathkg:report:) (?P<iri>[^\s<>\#"']+)
       | (?P<quote>["']) (?P<string> (?:(?!(?P=quote))[^\\\n]|\\.)* ) (?P=quote)
       | (?P<comment> (?<!\S)\#.* )
-      | urn:pathkg:(?:report:|dp[ov]\#?[\w-]*) | http://www\.w3\.org/[\w/.-]*\#?\w* | \b(?:dp[ov]|rdfs?|skos|xsd|owl):[\w-]*
-      | [?$]\w+ | \b[A-Za-z_]+(?=\()
+      | urn:pathkg:(?:report:|dp[ov]\#?[\w-]*) | http://www\.w3\.org/[\w/.-]*\#?\w*
+      | \b(?:dp[ov]|rdfs?|skos|xsd|owl):[\w-]* | [?$]\w+ | \b[A-Za-z_]+(?=\()
       | (?P<word> {_WORD} | [⟦⟧] )""",
     re.VERBOSE,
 )
@@ -32,7 +33,7 @@ def scrub_query(query: str, reference: Callable[[str], str], is_report: Callable
     """A report's id gives way to its `reference`, and any other word outside the vocabulary to the mask."""
 
     def word(written: str) -> str:
-        if written.lower() in _SYNTAX:
+        if _SYNTAX.fullmatch(written):
             return written
         if len(written) > 3 and is_report(written):
             return reference(written)
@@ -61,4 +62,6 @@ def _is_harmless(word: str) -> bool:
 def _terms() -> frozenset[str]:
     """Read straight from the tables, because a command must not wait for the whole pipeline just to be logged."""
     tables = (table for folder in ("terms", "cues") for table in shipped_tables(folder))
-    return frozenset(word for table in tables for word in re.findall(r"[a-z]\w*|\b\d\d?\b", table.read_text("utf-8").lower()))
+    return frozenset(
+        word for table in tables for word in re.findall(r"[a-z]\w*|\b\d\d?\b", table.read_text("utf-8").lower())
+    )

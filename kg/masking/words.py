@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from spellchecker import SpellChecker
 
+from kg.knowledge.knowledge import Knowledge
 from kg.knowledge.spelling import word_key
 from kg.knowledge.tables import listed, read_table, shipped_tables
 from kg.masking import MASK
@@ -26,6 +27,7 @@ from kg.text.damage import Speller
 _CUES = {
     "name label": "L", "role": "R", "lead": "B", "label": "b", "title": "T", "credential": "C", "weak credential": "c",
     "verb": "V", "particle": "p", "function": "f", "eponym head": "E", "generation": "J",
+    "agent": "y", "and": "&",
 }  # fmt: skip
 _LOCALES = (
     "en en_US en_GB en_IE en_IN en_NG en_NZ en_KE en_PK es_ES es_MX pt_BR fr_FR de_DE it_IT nl_NL pl_PL sv_SE tr_TR "
@@ -41,6 +43,11 @@ _TOKEN = re.compile(
 _SIGNS = {",": ",", "^": ",", ".": ".", ":": ":", "=": ":", "(": "(", "[": "(", "-": "-", "–": "-", "—": "-", "&": "&",
           "/": "&", ";": ";", "|": "_", MASK: "#", **dict.fromkeys("\"“”'‘’", '"')}  # fmt: skip
 _GARBLED = re.compile(r"^(?!al-|el-|d['’e])[a-z]|[A-Z]{2}[a-z]|[a-z]{3}[A-Z]|(?i:(.)\1\1)")
+# Any short, plain word may be somebody's surname.
+_NO_SURNAME = re.compile(
+    r"\w{9}|^\w\w?$|\w\w\w(?:ed|ing|al|ly|ic|ous|ive|ion|ment|[ai]ble|ity|ary|ory|ate|ure|[ae]nce|ies)s?$"
+)
+_GREEK = re.compile(r"\w{4}(?:olog(?:y|ic|ical)|[eo]c?tomy|itis|osis|plas(?:ia|ty|tic)|scopy|graphy|cytic|oid)$")
 _EVERYDAY = 3000  # occurrences in the spell checker's corpus
 
 
@@ -56,8 +63,8 @@ def plain(word: str) -> str:
 
 
 class Tagger:
-    def __init__(self, medical: frozenset[str]) -> None:
-        """`medical` has the keys of the words that the reader knows."""
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._vocabulary, medical = knowledge.vocabulary, knowledge.lexicon.words
         self._english = SpellChecker().word_frequency.dictionary
         self._given, self._surnames = set(_names("first")), set(_names("last"))
         self._commonest = set(_names("first", "en_US"))
@@ -85,15 +92,21 @@ class Tagger:
                     break
         return Words("".join(tags), [each.span() for each in found], written)
 
-    def is_full_name(self, first: str, last: str) -> bool:
-        return plain(first) in self._given and plain(last) in self._surnames
+    def is_term(self, phrase: str) -> bool:
+        return self._vocabulary.find(phrase) is not None
+
+    def is_given(self, word: str) -> bool:
+        return plain(word) in self._given
+
+    def is_surname(self, word: str) -> bool:
+        return plain(word) in self._surnames or plain(word) in self._given
 
     def _token(self, token: str) -> tuple[str, str]:
         key = plain(token)
         if not token[0].isalnum():
             return _sign(token), key
         if any(map(str.isdigit, token)):
-            return "9", key
+            return "u" if re.fullmatch(r"[A-Z][a-z]{4,}\d\d?", token) and not self.is_term(token) else "9", key
         if len(key) == 1 and token.isupper():
             return "I", key
         cue = self._cues.get((key,))
@@ -108,7 +121,8 @@ class Tagger:
             return "I" if token.isupper() else "w", key
         kind = self._kind(key)
         if token.islower():
-            return "l" if kind in "GSU" else "a" if kind in "gsm" else "w", key
+            typist = kind == "W" and len(key) == 2 and not re.search("[aeiouy]", key)
+            return "l" if kind in "GSU" or typist else "a" if kind in "gsm" else "w", key
         if kind == "U" and (_GARBLED.search(token) or self._speller.mend(word_key(key), key)):
             return "u", key
         if token.isupper() and len(key) <= (4 if kind == "U" else 3):
@@ -121,12 +135,12 @@ class Tagger:
             kinds = {self._kind(part) for part in parts if self._cues.get((part,)) != "p"} or {"s"}
             if "M" in kinds or min(map(len, parts)) < 2:
                 return "M"
-            return next(kind for kind in "GSUgsmW" if kind in kinds) if kinds != {"W", "s"} else "W"
+            return next(kind for kind in "GSUgsmW" if kind in kinds) if not kinds <= {"W", "s"} else "W"
         kind = "G" if key in self._given else "S" if key in self._surnames or re.match(r"o'\w|mc\w\w", key) else "U"
-        if word_key(key) in self._medical:
+        if word_key(key) in self._medical or (kind == "U" and _GREEK.search(key)):
             return "M" if kind == "U" else "m"
         if kind == "U":
-            return "W" if key in self._english else kind
+            return kind if key not in self._english else "W" if _NO_SURNAME.search(key) else "s"
         inflected = any(key.removesuffix("e") + ending in self._english for ending in ("ing", "est", "ly"))
         everyday = self._english.get(key, 0) > _EVERYDAY and key not in self._commonest
         return kind.lower() if key in self._english and (inflected or everyday) else kind

@@ -29,7 +29,7 @@ class Privacy:
     def masker(self) -> "Masker":
         from kg.masking.masker import Masker
 
-        return Masker(self._pipeline().knowledge.lexicon.words)
+        return Masker(self._pipeline().knowledge)
 
     def text(self, report: Report) -> str:
         """The whole text as the visitor may see it. Cut snippets from this, never before it: masking needs context."""
@@ -71,4 +71,6 @@ class Privacy:
         return bool(self._database.rows("SELECT 1 FROM versions WHERE id = ? LIMIT 1", report_id))
 
     def _masked(self, stored: dict[str, Any]) -> str:
-        return self.masker.mask(stored["text"], [stored[name] for name in ("patient", "pathologist") if stored.get(name)])
+        return self.masker.mask(
+            stored["text"], [stored[name] for name in ("patient", "pathologist") if stored.get(name)]
+        )
