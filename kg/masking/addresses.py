@@ -26,7 +26,7 @@ _STREET = rf"""(?:{_UNIT},?[ ])? (?:{_HOUSE},\s)? (?:
     (?:\.?[ ](?:[NS][EW]?|[EW]|North|South|East|West)\b)?
   | {_NUMBER}[ ] (?:[a-z]+[ ]){{1,3}} (?:street|avenue|ave|road|rd|boulevard|blvd|lane|drive)\b
   | (?:{_NUMBER}[ ])? (?i:(?:county|state)[ ](?:road|route|highway)|rural[ ]route|highway|RR(?=[ ]\d+,?[ ]box))[ ]\d+
-  | (?:[A-Z][a-z]+[ ]){{1,2}} (?:Street|Avenue|Road|Boulevard|Lane|Drive|Terrace|Crescent|Parkway|Highway)\b
+  | (?:[A-Z][a-z]+[ ]){{1,2}} (?:Street|Avenue|Road|Boulevard|Lane|Drive|Terrace|Parkway|Highway)\b
   | (?i:p\.?[ ]?o\.?[ ]box|post[ ]office[ ]box)[ ]\d+
   | (?:{_NUMBER},?[ ])? (?i:{_BEFORE_ITS_NAME})[ ] (?:(?:de|des|du|la|del|los|las)[ ]){{0,2}} {_TOWN}
     (?:,?[ ]\d{{1,4}}\b)?
