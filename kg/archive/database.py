@@ -34,6 +34,16 @@ _STEPS = (
             id TEXT PRIMARY KEY, version INTEGER NOT NULL, pipeline TEXT NOT NULL, fields BLOB NOT NULL,
             reading BLOB NOT NULL, results BLOB NOT NULL)""",
         *INDEX_SCHEMA,
+        f"""CREATE TABLE cohorts (
+            number INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE COLLATE NOCASE, criteria TEXT NOT NULL,
+            per TEXT NOT NULL, owner TEXT NOT NULL, created TEXT NOT NULL DEFAULT {_NOW}, frozen BLOB)""",
+        f"""CREATE TABLE decisions (
+            cohort INTEGER NOT NULL, report TEXT NOT NULL, included INTEGER NOT NULL, reason TEXT NOT NULL,
+            who TEXT NOT NULL, version INTEGER NOT NULL, time TEXT NOT NULL DEFAULT {_NOW},
+            PRIMARY KEY (cohort, report))""",
+        """CREATE TABLE frozen_hits (
+            cohort INTEGER NOT NULL, report TEXT NOT NULL, patient TEXT, hit BLOB NOT NULL, summary BLOB NOT NULL,
+            PRIMARY KEY (cohort, report))""",
         "CREATE INDEX versions_by_patient ON versions (patient)",
         # Changes to reports, the last of them that the graph shows, and unfinished work on the whole workspace.
         "CREATE TABLE tickets (ticket INTEGER PRIMARY KEY AUTOINCREMENT, report TEXT NOT NULL)",

@@ -3,7 +3,7 @@
 Triggers fill it from `reports.results`. So it changes in the same transaction as the report, whatever writes that.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import orjson
@@ -40,6 +40,13 @@ INDEX_SCHEMA = (
     "CREATE TRIGGER report_deleted AFTER DELETE ON reports BEGIN DELETE FROM scopes WHERE report = OLD.id; END",
     "CREATE TRIGGER scope_deleted AFTER DELETE ON scopes BEGIN DELETE FROM results WHERE scope = OLD.number; END",
 )
+_SUMMARIES = """
+    SELECT reports.id, reports.version, patient, date, json_extract(CAST(details AS TEXT), '$.sex'),
+        json_extract(CAST(details AS TEXT), '$.age'), results
+    FROM json_each(?) CROSS JOIN reports ON reports.id = value
+        CROSS JOIN versions ON versions.id = reports.id AND versions.version = reports.version
+"""
+_AT_ONCE = 500
 _COMPARISONS = {sign: f"value {sign} ?" for sign in ("=", "!=", "<", "<=", ">", ">=")}
 
 Value = str | int | float
@@ -60,6 +67,18 @@ class Table(NamedTuple):
     tumor: dict[int, int]
     facets: dict[int, str]
     patient: dict[str, str]  # of those reports that name one
+
+
+class Summary(NamedTuple):
+    """A report without its text."""
+
+    id: str
+    version: int
+    patient: str | None
+    date: str | None
+    sex: str | None
+    age: int | None
+    entries: list[Entry]
 
 
 class Index:
@@ -94,3 +113,15 @@ class Index:
         )
         sure = set(orjson.loads(firm))
         return sure if doubtful == "[]" else sure.union(orjson.loads(doubtful)), sure
+
+    def summaries(self, ids: Sequence[str]) -> Iterator[Summary]:
+        """In the order of the ids, without those that are gone."""
+        for at in range(0, len(ids), _AT_ONCE):
+            for *heading, entries in self._rows(_SUMMARIES, orjson.dumps(ids[at : at + _AT_ONCE]).decode()):
+                yield Summary._make((*heading, list(map(Entry._make, orjson.loads(entries)))))
+
+    def of_the_same_patient(self, report_id: str) -> list[str]:
+        select = """SELECT id FROM reports JOIN versions USING (id, version) WHERE patient =
+            (SELECT patient FROM reports JOIN versions USING (id, version) WHERE id = ?)
+            ORDER BY date IS NULL, date, id"""
+        return [row[0] for row in self._rows(select, report_id)]

@@ -11,9 +11,8 @@ import orjson
 from kg.archive.index import Entry, Index, Table
 from kg.cohorts.criteria import And, Criteria, Criterion, Not, Per
 from kg.graph.results import MARKER_EDGES, Doubt, Scope
-from kg.model import Test
 
-_FACETS = {"diagnosis": "diagnosis", "site": "site", **dict.fromkeys(MARKER_EDGES[Test.EXPRESSION], "marker")}
+_FACETS = {"diagnosis": "diagnosis", "site": "site", **dict.fromkeys(chain(*MARKER_EDGES.values()), "marker")}
 
 
 class Hit(NamedTuple):
