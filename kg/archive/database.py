@@ -139,9 +139,13 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[None]:
         """Several statements see the archive as of one moment. No writer waits for them."""
-        with self._in_turn(), self._connection:
-            self._connection.execute("BEGIN")
-            yield
+        with self._in_turn():
+            if self._connection.in_transaction:
+                yield
+                return
+            with self._connection:
+                self._connection.execute("BEGIN")
+                yield
 
     def secret(self, name: str) -> bytes:
         return bytes(self.rows("SELECT value FROM secrets WHERE name = ?", name)[0][0])

@@ -1,15 +1,16 @@
 """The answer to criteria."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from kg.archive.index import Index
+from kg.cohorts.cases import Row, rows_of
 from kg.cohorts.criteria import Criteria, Or, Per, as_text, in_words, leaves, replaced
 from kg.cohorts.evidence import Evidence, evidence_for
 from kg.cohorts.parser import parse
-from kg.cohorts.search import Hit, search
+from kg.cohorts.search import Hit, count_patients, search
 from kg.cohorts.sparql import as_sparql
 from kg.graph.results import Scope, scopes_of
 from kg.knowledge.vocabulary import Vocabulary
@@ -44,6 +45,8 @@ class Source:
     vocabulary: Vocabulary
     read: Callable[[str], tuple[Report, Case] | None]
     shown: Callable[[Report], str]  # the text as the visitor may see it
+    version: str  # of extractor and vocabulary
+    stale: Callable[[], int]  # how many reports another version read
 
     def member(self, hit: Hit) -> Member | None:
         """None for a report that has been deleted since."""
@@ -67,10 +70,11 @@ class Cohort:
         self._matches = search(source.index, self.tree, self.per)
         self.ids = sorted(self._matches.ids())
         self.reports = len(self.ids)
+        self.patient_of = self._matches.table.patient
 
     @cached_property
     def patients(self) -> int:
-        return self._matches.patients(self.ids)
+        return count_patients(self.ids, self.patient_of)
 
     @cached_property
     def hits(self) -> list[Hit]:
@@ -83,6 +87,9 @@ class Cohort:
     @property
     def sparql(self) -> str:
         return as_sparql(self.tree, self.per)
+
+    def rows(self, hits: Sequence[Hit]) -> Iterator[Row]:
+        return rows_of(hits, self._source.index.summaries([hit.id for hit in hits]))
 
     def facets(self) -> dict[str, list[tuple[str, str, int]]]:
         return self._matches.facets()

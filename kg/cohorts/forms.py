@@ -78,6 +78,15 @@ def read_form(typed: str, vocabulary: Vocabulary) -> Criteria:
     raise UnknownTerm(typed)
 
 
+def marker_result(marker: str, edge: str) -> str:
+    """The form that asks for one edge of a marker."""
+    test = next(test for test, edges in MARKER_EDGES.items() if edge in edges)
+    outcome = MARKER_EDGES[test].index(edge)
+    if test is Test.EXPRESSION:
+        return marker + ("+", "-", " equivocal")[outcome]
+    return f"{marker} {('', 'not ', 'possibly ')[outcome]}{_TESTS[test][0]}"
+
+
 def _spelled_out(typed: str, vocabulary: Vocabulary) -> Criteria:
     form = read_form(typed, vocabulary)
     return replace(form, text=typed) if isinstance(form, Criterion) else form

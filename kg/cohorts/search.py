@@ -29,11 +29,6 @@ class Matches(NamedTuple):
     def ids(self) -> set[str]:
         return set(map(self.table.report.__getitem__, self.scopes))
 
-    def patients(self, ids: Iterable[str]) -> int:
-        """A report that names no patient counts as a patient of its own."""
-        patients = list(map(self.table.patient.get, ids))
-        return len(set(patients) - {None}) + patients.count(None)
-
     def hits(self) -> list[Hit]:
         report, tumor = self.table.report, self.table.tumor
         tumors: dict[str, tuple[int, ...]] = {}
@@ -56,6 +51,12 @@ class Matches(NamedTuple):
         return found
 
 
+def count_patients(ids: Iterable[str], patient_of: Mapping[str, str]) -> int:
+    """A report that names no patient counts as a patient of its own."""
+    patients = list(map(patient_of.get, ids))
+    return len(set(patients) - {None}) + patients.count(None)
+
+
 def index_entries(scopes: Iterable[Scope]) -> bytes:
     """What the archive's index keeps of a case. It adds the report's date and patient itself."""
     entries = []
@@ -68,7 +69,7 @@ def index_entries(scopes: Iterable[Scope]) -> bytes:
     return orjson.dumps(entries)
 
 
-def search(index: Index, criteria: Criteria | None, per: Per) -> Matches:
+def search(index: Index, criteria: Criteria | None, per: Per = Per.TUMOR) -> Matches:
     """Without criteria, everything matches."""
     with index.reading():
         table = index.table()

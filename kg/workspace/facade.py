@@ -6,9 +6,9 @@ import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, Self
 
 from kg.archive import (
     ARCHIVE,
@@ -23,9 +23,11 @@ from kg.archive import (
     Tokens,
     WorkspaceError,
 )
+from kg.archive.cohorts import SavedCohorts
 from kg.archive.index import Index
 from kg.cohorts.cohort import Cohort
 from kg.cohorts.cohort import Source as CohortSource
+from kg.cohorts.study import Studies, Study
 from kg.graph.library import shipped_queries, with_parameters
 from kg.graph.names import PREFIXES
 from kg.graph.pool import Limits, QueryPool
@@ -209,7 +211,19 @@ class Workspace:
             stored = reports.get(report_id)
             return stored and (stored.report, stored.reading.case_for(version) or pipeline.read(stored.report.text))
 
-        return CohortSource(Index(self._database), pipeline.vocabulary, read, self.privacy.text)
+        stale = partial(reports.stale, version)
+        return CohortSource(Index(self._database), pipeline.vocabulary, read, self.privacy.text, version, stale)
+
+    @cached_property
+    def studies(self) -> Studies:
+        """The saved cohorts."""
+        return Studies(self._cohort_source, SavedCohorts(self._database))
+
+    def export_study(self, study: Study, form: str, file: IO[bytes]) -> None:
+        """Writes a cohort as `csv`, `xlsx` or `ttl`, with study codes in place of ids."""
+        from kg.cohorts.exports import Export
+
+        Export(study, self.privacy.codes(study.code_name), self.privacy.masker.mask).write(form, file)
 
     def query(self, sparql: str, /, **parameters: str) -> "Result":
         """Runs SPARQL, or a shipped query by its name."""
