@@ -1,0 +1,62 @@
+"""One report: its text with the findings marked, why each was made, its tumors and its graph."""
+
+from contextlib import suppress
+from typing import Any
+
+from flask import Blueprint, abort, render_template, request
+
+from kg.archive import Access
+from kg.cohorts.criteria import CriteriaError, Per
+from kg.graph.names import report_iri
+from service.web.access import needs, workspace
+from service.web.pages.drawing import draw
+from service.web.pages.marking import marked, state_of
+
+routes = Blueprint("report", __name__)
+
+_FIELD_NAMES = {
+    "site": "Primary site", "histology": "Histology", "laterality": "Side", "grade": "Grade", "gleason": "Gleason",
+    "pt": "pT", "pn": "pN", "pm": "pM", "tumor_size_mm": "Size, mm", "nodes_examined": "Nodes examined",
+    "nodes_positive": "Nodes positive", "margin": "Margin", "lvi": "LVI", "pni": "PNI",
+    "er": "ER", "pr": "PR", "her2": "HER2",
+}  # fmt: skip
+
+
+# The id is no part of the path, where a browser would resolve one such as "..".
+@routes.get("/report")
+@needs(Access.READER, "view report")
+def page() -> str:
+    report_id = request.args.get("id", "")
+    report = workspace().report(report_id) or abort(404, "no report has this id")
+    timeline = workspace().studies.timeline(report_id)
+    return render_template(
+        "report.html",
+        report=report,
+        pieces=marked(report["text"], report["findings"]),
+        owners=_owners(report),
+        evidence=_evidence(report_id),
+        timeline=timeline,
+        drawing=draw(report, workspace().pipeline.ontology),
+        graph=report_iri(report_id),
+        state_of=state_of,
+        field_names=_FIELD_NAMES,
+        sites=workspace().pipeline.vocabulary.topography,
+    )
+
+
+def _owners(report: dict[str, Any]) -> dict[int, list[tuple[int, bool]]]:
+    """For each finding, the tumors that it is about and whether that is unsure."""
+    owners: dict[int, list[tuple[int, bool]]] = {}
+    for number, tumor in enumerate(report["tumors"], 1):
+        for index in tumor["findings"]:
+            owners.setdefault(index, []).append((number, index in tumor["unsure"]))
+    return owners
+
+
+def _evidence(report_id: str) -> set[int]:
+    """The findings that made it a hit of the search which led here."""
+    with suppress(CriteriaError):
+        found = workspace().cohort(request.args.get("q", ""), request.args.get("per") or Per.TUMOR)
+        hits = (hit for hit in found.hits if hit.id == report_id)
+        return {quote.finding for hit in hits for each in found.evidence(hit) for quote in each.quotes}
+    return set()
