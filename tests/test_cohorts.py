@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from rdflib import Dataset
 
 from kg import Workspace
+from kg.cohorts.cases import facet_criterion
 from kg.graph.sparql import GRAPH_FORMATS, Query
 from service.cli import main
 from service.web.app import create_app
@@ -311,11 +312,10 @@ def test_evidence_quotes_each_criterion(traps):
 
 def test_a_facet_counts_what_choosing_it_leaves(traps):
     facets = traps.cohort("neoplasm").facets()
-    wordings = {"diagnosis": 'diagnosis = "{1}"', "site": "site = {1}", "year": "year = {1}", "marker": "{1} {0}"}
-    for name, wording in wordings.items():
+    for name in ("diagnosis", "site", "marker", "year"):
         assert facets[name]
         for edge, value, reports in facets[name]:
-            assert traps.cohort(f"neoplasm and {wording.format(edge, value)}").reports == reports
+            assert traps.cohort(f"neoplasm and {facet_criterion(edge, value)}").reports == reports
 
 
 FORMS = sorted({criteria for wrong, right, _ in TRAPS.values() for criteria in (*wrong, *right)} | {"year = 2020"})

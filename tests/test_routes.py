@@ -21,6 +21,7 @@ REPORT = {
 ARGUMENTS = {
     "q": "follicular lymphoma",
     "query": "SELECT * { ?s a dpo:Report ; ?p ?o }",
+    "id": "X1",
     "graph": "urn:pathkg:report:X1",
 }
 
@@ -30,6 +31,7 @@ def served(filled_folder, tmp_path_factory):
     with Workspace(shutil.copytree(filled_folder, tmp_path_factory.mktemp("routes") / "workspace")) as workspace:
         workspace.add(REPORT | {"text": REPORT["text"] + " Pending."})
         workspace.add(REPORT)
+        workspace.studies.save("Study", "follicular lymphoma").decide("X1", True, "As told to Dr. Quillfeather")
         yield workspace
 
 

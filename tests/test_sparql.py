@@ -78,3 +78,17 @@ def test_a_runaway_query_is_stopped_and_the_next_one_runs(filled, limits, text, 
         with pytest.raises(QueryStopped, match=message):
             limited.query(text)
         assert limited.query("ASK { ?r a dpo:Report }").askAnswer is True
+
+
+@pytest.mark.parametrize(
+    ("query", "place"),
+    [
+        ("SELECT * {\n  ?s ?p ?o .\n  FILTER (?o = = 1)\n}\nORDER BY ?s", "3:16"),
+        ("SELECT * {\n  ?s ?p 'é' ?o\n}", "2:13"),
+        ("SELCT * {}", "1:1"),
+        ("SELECT * {\n  ?s ?p ?o .", "2:13"),
+    ],
+)
+def test_an_error_names_the_place_where_it_is(filled, query, place):
+    with pytest.raises(QueryError, match=f"error at {place}:"):
+        filled.query(query)

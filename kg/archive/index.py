@@ -30,6 +30,7 @@ INDEX_SCHEMA = (
     """CREATE TABLE scopes (
         number INTEGER PRIMARY KEY AUTOINCREMENT, report TEXT NOT NULL, place INTEGER NOT NULL,
         tumor INTEGER NOT NULL, patient TEXT, facets TEXT NOT NULL)""",
+    "CREATE INDEX reports_by_pipeline ON reports (pipeline)",  # every search says how many are stale
     "CREATE INDEX scopes_by_report ON scopes (report)",
     """CREATE TABLE results (
         edge TEXT NOT NULL, value NOT NULL, scope INTEGER NOT NULL, doubt INTEGER NOT NULL,

@@ -1,5 +1,6 @@
 """A cohort as a table of tumors, and what is counted over it."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -20,7 +21,7 @@ _OUTCOMES = {
     for test, edges in MARKER_EDGES.items()
     for edge, outcome in zip(edges, ("positive", "negative", "equivocal"), strict=True)
 }
-_SIZES = (10, 20, 50, 100)
+_SIZES = {"up to 10 mm": 10, "over 10 to 20 mm": 20, "over 20 to 50 mm": 50, "over 50 mm": math.inf}
 
 
 class Row(NamedTuple):
@@ -50,6 +51,16 @@ class Row(NamedTuple):
                 values["stage_prefix"] = classified.partition("p")[0]
         return cls(report, entry, values, markers)
 
+    @property
+    def amounts(self) -> dict[str, Value]:
+        """By "percent Ki-67" or "score HER2". Several of one kind are joined with semicolons."""
+        found: dict[str, Value] = {}
+        for edge, value, _ in self.entry.results:
+            if " " in edge:
+                name = edge.replace("value ", "score ", 1)
+                found[name] = f"{found[name]}; {value}" if name in found else value
+        return found
+
     def category(self, field: str) -> str | None:
         """With its prefix: ypT2."""
         staged = (str(value) for edge, value, _ in self.entry.results if edge == "classified")
@@ -74,7 +85,7 @@ def marker_counts(rows: Iterable[Row]) -> dict[str, Counter[str]]:
 def _size(row: Row) -> str | None:
     if (size := row.values.get("tumor_size_mm")) is None:
         return None
-    return next((f"up to {limit} mm" for limit in _SIZES if float(size) <= limit), f"over {_SIZES[-1]} mm")
+    return next(name for name, limit in _SIZES.items() if float(size) <= limit)
 
 
 def _nodes(row: Row) -> str | None:
@@ -109,7 +120,6 @@ def distributions(rows: Sequence[Row], site_names: dict[str, str]) -> dict[str, 
         "Lymphovascular invasion": lambda row: row.values.get("lvi"),
         "Origin": lambda row: row.values.get("origin"),
     }
-    sizes = [f"up to {limit} mm" for limit in _SIZES]
     found = {}
     for name, of in (by_count | by_value).items():
         if counts := Counter(str(value) for value in map(of, rows) if value):
@@ -117,10 +127,9 @@ def distributions(rows: Sequence[Row], site_names: dict[str, str]) -> dict[str, 
             if name in by_count:
                 ordered.sort(key=lambda item: -item[1])
             elif name == "Size":
-                ordered.sort(key=lambda item: sizes.index(item[0]) if item[0] in sizes else len(sizes))
-            found[name] = ordered
-            if rest := len(rows) - counts.total():
-                found[name] = [*ordered, (NOT_STATED, rest)]
+                ordered.sort(key=lambda item: _SIZES[item[0]])
+            rest = len(rows) - counts.total()
+            found[name] = [*ordered, (NOT_STATED, rest)] if rest else ordered
     return found
 
 

@@ -88,6 +88,11 @@ class Cohort:
     def sparql(self) -> str:
         return as_sparql(self.tree, self.per)
 
+    @cached_property
+    def stale(self) -> int:
+        """How many reports were searched as another extractor or vocabulary read them."""
+        return self._source.stale()
+
     def rows(self, hits: Sequence[Hit]) -> Iterator[Row]:
         return rows_of(hits, self._source.index.summaries([hit.id for hit in hits]))
 
@@ -120,7 +125,7 @@ class Cohort:
                 each._asdict() | {"quotes": [quote._asdict() for quote in each.quotes]} for each in self.evidence(hit)
             ]
         heading = {name: getattr(self, name) for name in ("reports", "patients", "criteria", "per", "words", "sparql")}
-        return heading | {"asides": [aside._asdict() for aside in self.asides], "hits": hits}
+        return heading | {"stale": self.stale, "asides": [aside._asdict() for aside in self.asides], "hits": hits}
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.ids)

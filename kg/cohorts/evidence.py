@@ -9,7 +9,8 @@ from kg.graph.results import Doubt, Scope
 from kg.model import Case, Report
 
 _REACH = 70  # characters on each side of a finding
-_SENTENCE_END = re.compile(r"[.;](?=\s)|\n\s*\n")
+# A line that goes on in small letters was only wrapped.
+_SENTENCE_END = re.compile(r"[.;](?=\s)|\n(?![ \t]*[a-z(])")
 _DOUBTS = {
     Doubt.WHOSE: "the report doesn't say which tumor this is about",
     Doubt.CONTRADICTED: "the report also gives the opposite result",

@@ -54,6 +54,8 @@ class Export:
     def _table(self) -> Iterator[list[object]]:
         markers = list(marker_counts(self._rows))
         names = [f"marker_{name.replace(' ', '_')}" for name in markers]  # ER is no second column er
+        amounts = sorted({name for row in self._rows for name in row.amounts})
+        names += (name.replace(" ", "_") for name in amounts)
         heading = ("report_code", "patient_code", "tumor", "year", "sex", "age")
         yield [*heading, "review", "reason", "unsure", *_COLUMNS, *names]
         for row in self._rows:
@@ -63,7 +65,7 @@ class Export:
                 *self._heading(row).values(),
                 *review,
                 *map(row.values.get, _COLUMNS),
-                *map(row.markers.get, markers),
+                *map(row.markers.get, markers), *map(row.amounts.get, amounts),
             ]
 
     def _excluded(self) -> list[tuple[str, str | None]]:
@@ -105,5 +107,5 @@ class Export:
             if row.entry.tumor:
                 yield report, dpo("hasTumor"), tumor
                 yield tumor, TYPE, dpo("Tumor")
-            for edge, value in sorted((each[:2] for each in row.entry.results if " " not in each[0]), key=str):
-                yield tumor, dpo(edge), dpv(value) if edge in TERM_EDGES else literal(value)
+            for edge, end in sorted((each[:2] for each in row.entry.results if " " not in each[0]), key=str):
+                yield tumor, dpo(edge), dpv(end) if edge in TERM_EDGES else literal(end)

@@ -37,7 +37,7 @@ def complete(typed: str, vocabulary: Vocabulary) -> list[Completion]:
     completions = [
         Completion(before + example, example, "field", None)
         for name, (_, example) in FIELD_FORMS.items()
-        if name.startswith(part.lower()) and not (is_value or closing)
+        if name.startswith(part.lower()) and not (is_value or closing or name in ("er", "pr", "her2"))
     ]
     for label, spelling in _containing(part, vocabulary)[:_MOST]:
         concept = vocabulary.concepts[label]

@@ -24,6 +24,8 @@ GRAPH_FORMATS = {
 }
 MAX_QUERY = 1_000_000  # characters
 
+_PLACE = re.compile(r"error at (\d+):(\d+): (.*)")
+_KEYWORDS = re.compile(r"expected (?:one of )?([A-Z_\d]+)(?:, [A-Z_\d]+)*")
 _UPDATE = re.compile(r"(?im)(?:^|[>;])\s*(?:insert|delete|load|clear|drop|create|copy|move|add|with)\b")
 
 
@@ -104,10 +106,22 @@ def _disguised(text: str, word: str) -> str:
 def _syntax_error(text: str) -> str | None:
     """Oxigraph parses only in order to run, so this must never be given the keyword SERVICE."""
     try:
-        Store().query(text, prefixes=PREFIXES)
+        Store().query(text + " " * 20, prefixes=PREFIXES)  # room for any keyword, which _placed counts on
     except SyntaxError as error:
-        return " ".join(str(error).split())[:300]
+        return _placed(" ".join(str(error).split()), text)[:300]
     return None
+
+
+def _placed(message: str, text: str) -> str:
+    """Oxigraph blames the place at which the longest keyword that it tried would have ended, often a line too far."""
+    if not (found := _PLACE.fullmatch(message)):
+        return message
+    place = sum(len(line) + 1 for line in text.split("\n")[: int(found[1]) - 1]) + int(found[2]) - 1
+    cause = found[3]
+    if keyword := _KEYWORDS.fullmatch(cause):
+        place, cause = place - len(keyword[1]), "this can't stand here, or something is missing before it"
+    lines = text[: max(0, place)].split("\n")
+    return f"error at {len(lines)}:{len(lines[-1]) + 1}: {cause}"
 
 
 def _graph(iri: str) -> NamedNode:

@@ -65,11 +65,14 @@ class Vocabulary:
 
     @cached_property
     def topography(self) -> dict[str, str]:
-        """For each three-character ICD-O-3 site code, the site that has the most parts with that code."""
-        coded = [concept for concept in self.concepts.values() if concept.kind == "site" and concept.icdo]
-        codes = {concept.label: (concept.icdo or "")[:3] for concept in coded}
-        parts = Counter(above for each in coded for above in each.ancestors if codes.get(above) == codes[each.label])
-        return {codes[label]: label for label in sorted(parts, key=lambda label: (parts[label], -len(label), label))}
+        """For each three-character ICD-O-3 site code, the sites that it covers, those with most parts first."""
+        codes = {label: each.icdo[:3] for label, each in self.concepts.items() if each.kind == "site" and each.icdo}
+        within = {label: [a for a in self.concepts[label].ancestors if codes.get(a) == codes[label]] for label in codes}
+        parts = Counter(above for ancestors in within.values() for above in ancestors)
+        tops: dict[str, list[str]] = {}
+        for label in sorted((label for label in codes if len(within[label]) == 1), key=lambda a: (-parts[a], a)):
+            tops.setdefault(codes[label], []).append(label)
+        return {code: ", ".join(labels[:3]) + ", …" * bool(labels[3:]) for code, labels in tops.items()}
 
 
 def load_vocabulary(practice: Iterable[Traversable] = (), shipped: Iterable[Traversable] | None = None) -> Vocabulary:

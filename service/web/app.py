@@ -12,6 +12,7 @@ from werkzeug.routing import PathConverter
 
 from kg import Workspace
 from kg.archive import AccountError, DiskFull
+from kg.archive.cohorts import CohortError
 from kg.cohorts.criteria import CriteriaError
 from kg.errors import PathKGError
 from kg.graph.sparql import FormatError, QueryError, QueryStopped
@@ -25,6 +26,7 @@ _STATUS: dict[type[PathKGError], int] = {
     DiskFull: 507,
     TooLarge: 413,
     CriteriaError: 400,
+    CohortError: 400,
     ReportError: 400,
     FormatError: 406,
     QueryStopped: 503,
@@ -78,8 +80,8 @@ def create_app(workspace: Workspace, hosts: Iterable[str] = ()) -> Flask:
     app.after_request(_finish)
     app.teardown_request(access.leave)
     app.register_error_handler(Exception, _explain)
-    for part in (api, pages, sparql, signin, admin):
-        app.register_blueprint(part.routes)
+    for blueprint in (*pages.BLUEPRINTS, *(part.routes for part in (api, sparql, signin, admin))):
+        app.register_blueprint(blueprint)
     return app
 
 

@@ -22,7 +22,7 @@ routes = Blueprint("cohort", __name__)
 
 _DECISIONS = {"included": True, "excluded": False, "unreviewed": None}
 _FILTERS = ("all", *_DECISIONS, "unsure")
-_GRID_ROWS, _GRID_COLUMNS = 100, 30
+_GRID_ROWS, _GRID_COLUMNS = 100, 60
 
 
 @routes.get("/cohorts")

@@ -10,8 +10,8 @@ from kg.knowledge.ontology import Ontology
 from kg.model import Assertion
 from service.web.pages.marking import state_of
 
-_WIDTH, _HEIGHT, _GAP, _LETTER = 1240, 26, 6, 6.7
-_REPORT, _TUMOR, _ANCHOR, _TERMS = (4, 110), (190, 230), (470, 150), 740  # where each column starts, and its width
+_WIDTH, _HEIGHT, _GAP, _LETTER = 1240, 26, 6, 6.9
+_REPORT, _TUMOR, _ANCHOR, _TERMS = (4, 120), (200, 300), (550, 150), 810  # where each column starts, and its width
 _MOST = 400  # terms
 
 
@@ -69,9 +69,13 @@ def draw(report: Mapping[str, Any], ontology: Ontology) -> Drawing:
     return Drawing(_WIDTH, max(y - _HEIGHT, 2 * _HEIGHT), [root, *boxes], lines, max(0, terms - _MOST))
 
 
-def _branches(report: Mapping[str, Any], ontology: Ontology) -> Iterator[tuple[str, str, dict[tuple[str, str], _Terms]]]:
+def _branches(
+    report: Mapping[str, Any], ontology: Ontology
+) -> Iterator[tuple[str, str, dict[tuple[str, str], _Terms]]]:
     findings = report["findings"]
-    owned = [(f"Tumor {n}: {tumor['concept']}", "hasTumor", tumor["findings"]) for n, tumor in enumerate(report["tumors"], 1)]
+    owned = [
+        (f"Tumor {n}: {tumor['concept']}", "hasTumor", tumor["findings"]) for n, tumor in enumerate(report["tumors"], 1)
+    ]
     taken = {index for *_, indexes in owned for index in indexes}
     rest = [index for index in range(len(findings)) if index not in taken]
     for label, edge, indexes in (*owned, ("About no tumor" if owned else "Findings", "hasFinding", rest)):
@@ -98,7 +102,7 @@ def _term(finding: Mapping[str, Any]) -> str | None:
         case "stage" | "grade":
             return f"{system}{'' if str(value)[0] in 'TNM' else ' '}{value}".strip()
     background = finding["subject"] and finding["subject"]["role"] == "background" and finding["kind"] == "marker"
-    return finding["concept"] and finding["concept"] + " (background)" * bool(background)
+    return f"{finding['concept']}{' (background)' if background else ''}" if finding["concept"] else None
 
 
 def _flow(named: _Terms, y: float) -> Iterator[Box]:

@@ -17,7 +17,7 @@ routes = Blueprint("overview", __name__)
 def page() -> str:
     facets = facets_of(workspace().studies.facets(), None)
     cohorts = len(workspace().studies.all())
-    limits = {"extensions": sorted(EXTENSIONS), "most": MAX_RECORD}
+    limits = {"extensions": sorted(filter(None, EXTENSIONS)), "most": MAX_RECORD}
     return render_template("overview.html", status=workspace().status(), facets=facets, cohorts=cohorts, **limits)
 
 
@@ -37,6 +37,8 @@ def start_upload() -> Response:
     files = [upload(file.filename, file.read()) for file in request.files.getlist("files") if file.filename]
     if not files:
         abort(400, "choose at least one file")
+    if request.form.get("dates", "") not in ("", "dmy", "mdy"):
+        abort(400, "dates is dmy or mdy")
     dates = request.form.get("dates") or None
     return redirect(url_for(".upload_page", key=uploads().start(workspace(), files, Layout(dates=dates))), 303)
 

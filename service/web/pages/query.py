@@ -11,8 +11,7 @@ from kg.archive import Access
 from kg.graph.library import shipped_queries
 from kg.graph.names import PREFIXES, report_iri
 from kg.graph.sparql import TABLE_FORMATS, Query, QueryError
-from service.web.access import needs, workspace
-from service.web.sparql import audit_query
+from service.web.access import audit, needs, workspace
 
 routes = Blueprint("query", __name__)
 
@@ -34,17 +33,21 @@ def page() -> tuple[str, int]:
     if name:
         text = (shipped.get(name) or abort(404, "no query has this name")).text
     editor = {"shipped": shipped, "name": name, "text": text}
-    audit_query(text)
+    audit(text)
     try:
         found = workspace().answer(Query(text))
     except QueryError as error:
         place = _PLACE.search(str(error))
-        return render_template("query.html", **editor, error=error, place=place and tuple(map(int, place.groups()))), 400
+        return render_template(
+            "query.html", **editor, error=error, place=place and tuple(map(int, place.groups()))
+        ), 400
     if found.media_type != TABLE_FORMATS["json"]:
         return render_template("query.html", **editor, graph=found.body.decode(), most=_CHARACTERS), 200
     result = orjson.loads(found.body)
     if "boolean" in result:
-        return render_template("query.html", **editor, names=["answer"], rows=[[_Cell(str(result["boolean"]).lower())]], total=1), 200
+        return render_template(
+            "query.html", **editor, names=["answer"], rows=[[_Cell(str(result["boolean"]).lower())]], total=1
+        ), 200
     names, solutions = result["head"]["vars"], result["results"]["bindings"]
     rows = [[_cell(name, solution.get(name)) for name in names] for solution in solutions[:_ROWS]]
     return render_template("query.html", **editor, names=names, rows=rows, total=len(solutions)), 200
@@ -61,4 +64,6 @@ def _cell(variable: str, term: dict[str, Any] | None) -> _Cell:
         key, _, node = value.removeprefix(_REPORT).partition("#")
         finding = f"f{node}" if node.isdecimal() else None
         return _Cell(unquote(key) + f" #{node}" * bool(node), url_for("report.page", id=unquote(key), _anchor=finding))
-    return _Cell(next((value.replace(iri, f"{name}:", 1) for name, iri in PREFIXES.items() if value.startswith(iri)), value))
+    return _Cell(
+        next((value.replace(iri, f"{name}:", 1) for name, iri in PREFIXES.items() if value.startswith(iri)), value)
+    )

@@ -40,7 +40,6 @@ def page() -> str:
         graph=report_iri(report_id),
         state_of=state_of,
         field_names=_FIELD_NAMES,
-        sites=workspace().pipeline.vocabulary.topography,
     )
 
 

@@ -1,12 +1,10 @@
 """Uploads that are ingested in the background, one after another, while a page shows their progress."""
 
-import io
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import IO, Any
 
-from flask import Request, current_app
+from flask import current_app
 
 from kg import Workspace
 from kg.errors import PathKGError
@@ -16,13 +14,6 @@ from kg.workspace import Summary
 from kg.workspace.visits import Visit, visit
 
 _KEPT = 20  # finished uploads
-
-
-class RequestInMemory(Request):
-    """Werkzeug would spool a large file to the system's temporary folder, outside the workspace."""
-
-    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
-        return io.BytesIO()
 
 
 @dataclass
