@@ -79,7 +79,7 @@ class Trial:
                 self.sent[key] = text = random.Random(key).choice(self.texts)
                 try:
                     status, answer = post(host, self.token, {"id": key, "text": text})
-                except (OSError, HTTPException, ValueError):
+                except OSError, HTTPException, ValueError:
                     assert not self.fill, "the service went down"
                     return True
                 if status != 201:

@@ -53,7 +53,7 @@ def observation_answer(row: Row, span: Span, taken: list[Span]) -> str | None:
 def examples(
     rows: list[Row], model: str, default: str | None, answer: Callable[[Row, Span, list[Span]], str | None]
 ) -> Iterator[Example]:
-    """Read each text with a stand-in for the model that notes what it is asked, and answers `default` or as the model does."""
+    """Read each text with a stand-in that notes what it is asked, and answers `default` or as the model does."""
     pipeline = Pipeline()
     asked: list[tuple[list[str], Span]] = []
     current = getattr(pipeline.knowledge, model)

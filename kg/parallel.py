@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from kg.errors import PathKGError
 from kg.readers import Failure
@@ -21,21 +21,18 @@ class _Named(Protocol):
     def id(self) -> str: ...
 
 
-_Item = TypeVar("_Item", bound=_Named)
-_Done = TypeVar("_Done")
-
 _work: Callable[[Any], Any]  # set in each worker
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def each_report(
-    work: Callable[[_Item], _Done], items: Iterable[_Item | Failure], jobs: int | None = None
-) -> Iterator[_Done | Failure]:
+def each_report[Item: _Named, Done](
+    work: Callable[[Item], Done], items: Iterable[Item | Failure], jobs: int | None = None
+) -> Iterator[Done | Failure]:
     """`work` of each item. Failures pass through, and an item on which it raises becomes one."""
-    attempt: Callable[[_Item | Failure], _Done | Failure] = partial(_attempt, work)
+    attempt: Callable[[Item | Failure], Done | Failure] = partial(_attempt, work)
     stream = iter(items)
     jobs = jobs or cores()
     head = list(islice(stream, _WORTH_A_POOL if jobs > 1 else 0))
@@ -50,7 +47,7 @@ def describe_fault(error: BaseException) -> str:
     return f"{type(error).__name__} in {frame.name} ({os.path.basename(frame.filename)} line {frame.lineno})"
 
 
-def _attempt(work: Callable[[_Item], _Done], item: _Item | Failure) -> _Done | Failure:
+def _attempt[Item: _Named, Done](work: Callable[[Item], Done], item: Item | Failure) -> Done | Failure:
     if isinstance(item, Failure):
         return item
     try:
@@ -59,13 +56,13 @@ def _attempt(work: Callable[[_Item], _Done], item: _Item | Failure) -> _Done | F
         return Failure(item.id, f"a fault in PathKG stopped its reading: {describe_fault(error)}")
 
 
-def _pooled(work: Callable[[Any], _Done], items: Iterator[Any], jobs: int) -> Iterator[_Done]:
+def _pooled[Done](work: Callable[[Any], Done], items: Iterator[Any], jobs: int) -> Iterator[Done]:
     import multiprocessing
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
     # Forked workers share the loaded vocabulary, and a caller's script needs no `if __name__ == "__main__"`.
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (work,))
-    running: deque[Future[list[_Done]]] = deque()
+    running: deque[Future[list[Done]]] = deque()
     try:
         while chunk := list(islice(items, _CHUNK)):
             running.append(pool.submit(_do_chunk, chunk))

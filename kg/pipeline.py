@@ -50,7 +50,9 @@ class Pipeline:
     def extractor_version(self) -> str:
         """Changes with anything but the terms that may change a finding: code, engine, ontology, cues and models."""
         code = [file for stage in _STAGES for file in sorted(files(f"kg.{stage}").iterdir(), key=str) if file.is_file()]
-        return _digest([*code, *ontology_files(), *(t for folder in _RULES for t in shipped_tables(folder))], self._engine)
+        return _digest(
+            [*code, *ontology_files(), *(t for folder in _RULES for t in shipped_tables(folder))], self._engine
+        )
 
     @cached_property
     def vocabulary_version(self) -> str:

@@ -153,7 +153,7 @@ class Sessions:
 
 
 @cache
-def _hasher() -> "PasswordHasher":
+def _hasher() -> PasswordHasher:
     from argon2 import PasswordHasher
 
     return PasswordHasher()

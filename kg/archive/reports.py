@@ -34,7 +34,7 @@ class Reading(NamedTuple):
     results: bytes = b"[]"  # for the index of cohorts
 
     @classmethod
-    def of(cls, case: Case, pipeline: str, results: bytes) -> "Reading":
+    def of(cls, case: Case, pipeline: str, results: bytes) -> Reading:
         fields = {name: field.value for name, field in case.fields.items()}
         return cls(pipeline, msgspec.json.encode(fields), msgspec.json.encode(case), results)
 
@@ -186,7 +186,7 @@ class Reports:
             rows = self._rows(f"SELECT digest, sent, {_COLUMNS} FROM versions WHERE id = ?", report_id)
             try:
                 sound = all(_digest(_as_sent(*columns)) == digest for digest, *columns in rows)
-            except (ValueError, TypeError):
+            except ValueError, TypeError:
                 sound = False
             if not sound:
                 yield report_id

@@ -17,7 +17,7 @@ class Access(StrEnum):
     CURATOR = "curator"
     ADMIN = "admin"
 
-    def includes(self, other: "Access") -> bool:
+    def includes(self, other: Access) -> bool:
         return list(Access).index(self) >= list(Access).index(other)
 
 

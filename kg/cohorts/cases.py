@@ -33,7 +33,7 @@ class Row(NamedTuple):
     markers: dict[str, str]  # "CD20" or "MYC rearrangement": positive, negative, equivocal or conflicting
 
     @classmethod
-    def of(cls, report: Summary, entry: Entry) -> "Row":
+    def of(cls, report: Summary, entry: Entry) -> Row:
         markers: dict[str, str] = {}
         for line in entry.facets.splitlines():
             edge, _, marker = line.partition(" ")

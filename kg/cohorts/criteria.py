@@ -31,7 +31,7 @@ class Per(StrEnum):
     PATIENT = "patient"
 
     @classmethod
-    def _missing_(cls, value: object) -> "Per":
+    def _missing_(cls, value: object) -> Per:
         raise CriteriaError("per is tumor, report or patient")
 
 
@@ -55,17 +55,17 @@ class Criterion:
 
 @dataclass(frozen=True)
 class Not:
-    part: "Criteria"
+    part: Criteria
 
 
 @dataclass(frozen=True)
 class And:
-    parts: tuple["Criteria", ...]
+    parts: tuple[Criteria, ...]
 
 
 @dataclass(frozen=True)
 class Or:
-    parts: tuple["Criteria", ...]
+    parts: tuple[Criteria, ...]
 
 
 Criteria = Criterion | Not | And | Or

@@ -65,7 +65,8 @@ class Export:
                 *self._heading(row).values(),
                 *review,
                 *map(row.values.get, _COLUMNS),
-                *map(row.markers.get, markers), *map(row.amounts.get, amounts),
+                *map(row.markers.get, markers),
+                *map(row.amounts.get, amounts),
             ]
 
     def _excluded(self) -> list[tuple[str, str | None]]:

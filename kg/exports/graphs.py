@@ -27,7 +27,7 @@ def write_rdf(chosen: Iterable[Quad], form: str, file: IO[bytes]) -> None:
     serialize(chosen, file, RDF_FORMATS[form], prefixes=PREFIXES if form == "trig" else None)
 
 
-def as_rdflib(chosen: Iterable[Quad]) -> "rdflib.Dataset":
+def as_rdflib(chosen: Iterable[Quad]) -> rdflib.Dataset:
     import rdflib
 
     dataset = rdflib.Dataset(default_union=True)
@@ -53,7 +53,7 @@ def as_rdflib(chosen: Iterable[Quad]) -> "rdflib.Dataset":
     return dataset
 
 
-def as_networkx(chosen: Iterable[Quad]) -> "networkx.MultiDiGraph[str]":
+def as_networkx(chosen: Iterable[Quad]) -> networkx.MultiDiGraph[str]:
     """Resources are nodes, and an edge's key is its predicate. Types and literals are a node's attributes."""
     import networkx
 

@@ -63,7 +63,7 @@ def write_parquet(columns: Columns, rows: Rows, file: IO[bytes]) -> None:
             writer.write_batch(batch)
 
 
-def as_dataframe(columns: Columns, rows: Rows) -> "pandas.DataFrame":
+def as_dataframe(columns: Columns, rows: Rows) -> pandas.DataFrame:
     """Whole numbers stay whole where some are missing."""
     import pandas
     import pyarrow

@@ -1,8 +1,8 @@
 """From sentences to triples, and from triples to atomic findings."""
 
+from kg.findings.context import equivocal_stain, read_context
 from kg.findings.diagnoses import read_type
 from kg.findings.frames import setting_of
-from kg.findings.context import equivocal_stain, read_context
 from kg.findings.grades import read_grades
 from kg.findings.invasion import read_invasion_clauses, read_tumor_in_channels
 from kg.findings.margins import read_listed_margins, read_margins
@@ -33,7 +33,9 @@ _OBSERVATION = T.pattern("OBSERVATION")
 _STAGES = T.pattern("[TNM STAGE SYSTEM] | LETTER [NUMBER LETTER]")
 _BLOCK_LIST = T.pattern("OPEN? (?:CODE|TNM) (?:[DASH COMMA AND TO]? [CODE TNM NUMBER])* [COLON DASH CLOSE]")
 _SCALE = T.pattern(
-    "RESULT [COLON OPEN]? COMPARE EQUALS? NUMBER (?![PERCENT UNIT]) | (?:PLUS EQUALS RESULT .*){2} | SCORE NUMBER PLUS? (?:OPEN RESULT CLOSE EQUALS | EQUALS RESULT COLON) | (?:RESULT OPEN NUMBER [^CLOSE]* PLUS CLOSE COMMA MARKER ){2}"
+    "RESULT [COLON OPEN]? COMPARE EQUALS? NUMBER (?![PERCENT UNIT]) | (?:PLUS EQUALS RESULT .*){2}"
+    " | SCORE NUMBER PLUS? (?:OPEN RESULT CLOSE EQUALS | EQUALS RESULT COLON)"
+    " | (?:RESULT OPEN NUMBER [^CLOSE]* PLUS CLOSE COMMA MARKER ){2}"
 )
 _PLACES = T.pattern("[SITE SIDE NODE PROCEDURE PIECE]")
 _EMPTY_BOX = T.pattern("OPEN CLOSE")

@@ -19,7 +19,10 @@ _MEASURED = T.pattern("[SIZE DEPTH DISTANCE PLAIN] OF? [THE LESION QUALIFIER SIT
 _SPEAKS_FOR_ITSELF = T.pattern(".* [INVADES RESULT INVASION LESION]")
 _ASIDE = T.pattern("([QUALIFIER SITE WORD SLASH]+) OPEN [^CLOSE]+ CLOSE [SITE WORD]? $")
 _NO_LESION = T.pattern("[THE MODIFIER LETTER]* [SITE PIECE] [^TUMOR CELL FEATURE WHICH]* $")  # "the ureter extends to"
-_LISTED = T.pattern("(?:COMMA? [AND OR]|COMMA) [INTO TO]? THE? ([QUALIFIER SIDE EDGE]* SITE+) (?=$|[COMMA AND OR OPEN SEMICOLON WITH EXAMINED])")
+_LISTED = T.pattern(
+    "(?:COMMA? [AND OR]|COMMA) [INTO TO]? THE? ([QUALIFIER SIDE EDGE]* SITE+)"
+    " (?=$|[COMMA AND OR OPEN SEMICOLON WITH EXAMINED])"
+)
 _LAST_SITE = T.pattern(".* SITE")
 _WITHIN = T.pattern("([TUMOR CELL]) [BE RESULT ADVERB NOT]* IN [THE QUALIFIER]* [QUALIFIER SITE WORD]{1,3}")
 _CHANNELS = {
@@ -100,7 +103,11 @@ def read_tumor_in_channels(reading: Reading) -> None:
 def _read_verb(reading: Reading, clause: Clause, says: Stance) -> None:
     tags, verb = reading.tags, clause.relation_stop - 1
     found = _OBJECT.match(tags, clause.object, clause.object_stop)
-    if not found or is_definition(reading) or (clause.main and _NO_LESION.match(tags, clause.subject, clause.subject_stop)):
+    if (
+        not found
+        or is_definition(reading)
+        or (clause.main and _NO_LESION.match(tags, clause.subject, clause.subject_stop))
+    ):
         return
     goes_on = found.end() < clause.object_stop and tags[found.end()] in T.PREPOSITION + T.DISTANCE
     if goes_on or not _ELSEWHERE.match(tags, clause.object, clause.object_stop):

@@ -107,7 +107,11 @@ def cells_of(reading: Reading, at: int, clause: Clause) -> Subject | None:
     tags, sentence = reading.tags, reading.sentence
     if found := _ATTRIBUTIVE.match(tags, at + 1, sentence.stop):
         return reading.subject(found.start(1))
-    other = (clause.object, clause.object_stop) if clause.subject <= at < clause.subject_stop else (clause.subject, clause.subject_stop)
+    other = (
+        (clause.object, clause.object_stop)
+        if clause.subject <= at < clause.subject_stop
+        else (clause.subject, clause.subject_stop)
+    )
     cells = reading.head(*other)
     if (cells is None or tags[cells] != T.CELL) and (found := _CELLS_AFTER.match(tags, at, clause.object_stop)):
         cells = found.start(1) if cells is None or found[1] == T.CELL else cells

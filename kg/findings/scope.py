@@ -180,7 +180,11 @@ def _of_key(passage: Passage, clause: Clause, frame: Stance) -> Stance:
 
 def _given_subject(tags: str, clause: Clause, says: Stance, stances: dict[int, Stance]) -> Stance:
     """What the relation says once its subject is known to be denied or hedged."""
-    if _DENIED.match(tags, clause.subject, clause.subject_stop) and tags[clause.relation - 1] != T.TO and says.assertion is not UNSTATED:
+    if (
+        _DENIED.match(tags, clause.subject, clause.subject_stop)
+        and tags[clause.relation - 1] != T.TO
+        and says.assertion is not UNSTATED
+    ):
         return says._replace(assertion=OPPOSITE[says.assertion], cue=(clause.subject, clause.subject + 1))
     if not clause.main and tags[clause.relation_stop - 1] == T.INVADES and says.assertion is PRESENT:
         described = stances.get(clause.subject_stop - 1)  # "no carcinoma invading the pleura"

@@ -35,7 +35,7 @@ class QueryPool:
             worker = self._take()
             try:
                 outcome = _ask(worker, query)
-            except (EOFError, OSError, pickle.UnpicklingError):
+            except EOFError, OSError, pickle.UnpicklingError:
                 raise QueryStopped(self._cause(_end(worker, patience=5))) from None
             except BaseException:
                 _end(worker)

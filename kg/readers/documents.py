@@ -69,7 +69,7 @@ def _pdf(data: bytes) -> str:
             raise ReportError(f"page {scans[0]} of the PDF is a scan with no text layer; it needs OCR first")
         return "\n".join(pages).replace("\r\n", "\n")
 
-    def _has_hidden_text(page: "pypdfium2.PdfPage") -> bool:
+    def _has_hidden_text(page: pypdfium2.PdfPage) -> bool:
         """OCR lays invisible text over its picture, so such a page has been read, however short it is."""
         texts = page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_TEXT])
         mode = pypdfium2.raw.FPDFTextObj_GetTextRenderMode

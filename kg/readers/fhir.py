@@ -32,7 +32,7 @@ def read_resources(item: Resource, index: Index) -> Iterator[Report | ReportErro
             yield checked((_diagnostic if kind == "DiagnosticReport" else _document)(resource, url, index))
         except ReportError as error:
             yield error
-        except (AttributeError, TypeError, KeyError, IndexError):
+        except AttributeError, TypeError, KeyError, IndexError:
             yield ReportError(f"not a valid FHIR R4 {kind}: an element has the wrong type")
 
 
@@ -212,7 +212,7 @@ def _content(attachment: Resource) -> str:
         raise ReportError("the attachment has no data, and a link to it is never fetched")
     try:
         data = base64.b64decode("".join(attachment["data"].split()), validate=True)
-    except (binascii.Error, ValueError):
+    except binascii.Error, ValueError:
         raise ReportError("the attachment's data is not valid base64") from None
     media_type, _, charset = (attachment.get("contentType") or "").lower().partition("charset=")
     if media_type.startswith("text/plain") and charset:

@@ -194,7 +194,7 @@ def _attachment(segment: Segment) -> str:
             content = base64.b64decode(data) if encoding == "base64" else bytes.fromhex(data)
         else:
             content = data.encode()
-    except (binascii.Error, ValueError):
+    except binascii.Error, ValueError:
         raise ReportError(f"the attachment in OBX-5 is not valid {encoding}") from None
     return attachment_text(content, f"{segment.get(5, 2)}/{segment.get(5, 3)}".strip("/"))
 

@@ -30,7 +30,7 @@ _ENTRY = frozenset(("fullUrl", "link", "search", "request", "response"))
 _LISTS = ("entry", "reports", "records", "items", "data", "results", "rows", "documents")
 
 
-def read_items(items: Callable[[], Items], layout: Layout, shared: "Callable[[], Index] | None" = None) -> Placed:
+def read_items(items: Callable[[], Items], layout: Layout, shared: Callable[[], Index] | None = None) -> Placed:
     """`shared` gives the FHIR resources of the run's other NDJSON files."""
     index = None
     for place, item in items():

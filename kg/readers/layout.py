@@ -75,7 +75,7 @@ class Layout:
             raise ReportError("the order of dates is dmy or mdy")
 
     @classmethod
-    def parse(cls, columns: Sequence[str] = (), dates: str | None = None) -> "Layout":
+    def parse(cls, columns: Sequence[str] = (), dates: str | None = None) -> Layout:
         """From settings of the form FIELD=NAME."""
         named: dict[str, list[str]] = {}
         for setting in columns:

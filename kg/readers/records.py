@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple, ParamSpec
+from typing import Any, NamedTuple
 
 from kg.model import Report, ReportStatus
 from kg.readers import values
@@ -12,7 +12,6 @@ from kg.readers.limits import MAX_REPORT, ReportError, ReportTooLarge
 _PLAIN_KEYS = frozenset(("id", "text", "patient", "date"))
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NO_LAYOUT = Layout()
-_P = ParamSpec("_P")
 
 
 class Failure(NamedTuple):
@@ -27,7 +26,7 @@ class Failure(NamedTuple):
 Placed = Iterator[tuple[str, Report | ReportError]]  # what a format yields: each record with its place, for messages
 
 
-def attempt(read: Callable[_P, Report], *arguments: _P.args, **options: _P.kwargs) -> Report | ReportError:
+def attempt[**P](read: Callable[P, Report], *arguments: P.args, **options: P.kwargs) -> Report | ReportError:
     try:
         return read(*arguments, **options)
     except ReportError as error:

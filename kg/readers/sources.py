@@ -52,7 +52,7 @@ def count_reports(paths: Iterable[Input]) -> int | None:
             if kind not in (*_DOCUMENTS, "lines"):
                 return None
             count += sum(1 for _ in filled_lines(file)) if kind == "lines" else 1
-    except (OSError, UnicodeError, ReportError):
+    except OSError, UnicodeError, ReportError:
         return None
     return count
 
@@ -87,16 +87,16 @@ class _Run:
             yield str(file), ReportError(error.strerror)
 
     @cached_property
-    def _index(self) -> "Index":
+    def _index(self) -> Index:
         from kg.readers.fhir_index import Index
 
         return Index()
 
-    def _shared_index(self) -> "Index":
+    def _shared_index(self) -> Index:
         self._referred_to = True
         return self._index
 
-    def _read(self, file: Source, allowance: "Allowance | None", depth: int) -> Placed:
+    def _read(self, file: Source, allowance: Allowance | None, depth: int) -> Placed:
         try:
             empty, before, self._referred_to = True, self._referred_to, False
             for record in self._reader(file, allowance, depth):
@@ -118,7 +118,7 @@ class _Run:
             cause = "it is damaged in its zip file" if damaged else f"a fault in PathKG ({type(error).__name__})"
             yield file.name, ReportError(f"{cause}, so reading stopped")
 
-    def _reader(self, file: Source, allowance: "Allowance | None", depth: int) -> Placed:
+    def _reader(self, file: Source, allowance: Allowance | None, depth: int) -> Placed:
         match kind := format_of(file, self._layout):
             case "lines":
                 return read_items(partial(line_items, file), self._layout, self._shared_index)
@@ -142,7 +142,7 @@ class _Run:
 
         return read_document(file, kind)
 
-    def _unzip(self, file: Source, allowance: "Allowance | None", depth: int) -> Placed:
+    def _unzip(self, file: Source, allowance: Allowance | None, depth: int) -> Placed:
         from kg.readers.zips import Allowance, members
 
         if depth == MAX_ZIPS:

@@ -96,7 +96,7 @@ def moment(written: str) -> str | None:
     try:
         found = datetime.fromisoformat(written)
         return (found.astimezone(UTC) if found.tzinfo else found).replace(tzinfo=None).isoformat()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

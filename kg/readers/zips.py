@@ -60,7 +60,7 @@ def _opened(file: IO[bytes], kind: str) -> zipfile.ZipFile:
         if end and end[zipfile._ECD_SIZE] > 200 * MAX_MEMBERS:  # type: ignore[attr-defined]
             raise TooLarge(f"it holds more than {MAX_MEMBERS:,} files; unpack it first")
         archive = zipfile.ZipFile(file)
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+    except zipfile.BadZipFile, NotImplementedError, ValueError:
         raise ReportError(f"not a valid {kind} file, or a damaged one") from None
     if any(each.flag_bits & 1 for each in archive.infolist()):
         raise ReportError("it has a password; unpack it first")

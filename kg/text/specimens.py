@@ -61,10 +61,10 @@ class _Label(NamedTuple):
     mark: str
     called: bool = False  # "Part B"
 
-    def follows(self, other: "_Label | None") -> bool:
+    def follows(self, other: _Label | None) -> bool:
         return self.mark == other.next if other else self.mark in ("1", "A", "a")
 
-    def is_later(self, other: "_Label") -> bool:
+    def is_later(self, other: _Label) -> bool:
         """Whether it is of the same style, and further on."""
         one, two = self.mark, other.mark
         same_style = (one.isdecimal(), one.isupper()) == (two.isdecimal(), two.isupper())

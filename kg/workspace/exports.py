@@ -84,15 +84,15 @@ class Exports:
             write = fhir.write_bundle if format == "fhir" else fhir.write_bundles
             write(self._entries(ids), self._projector.pipeline.vocabulary, file)
 
-    def dataframe(self, table: str = "fields", *, reports: _Ids = None) -> "pandas.DataFrame":
+    def dataframe(self, table: str = "fields", *, reports: _Ids = None) -> pandas.DataFrame:
         return as_dataframe(*self._table(table, self._chosen(reports)))
 
-    def rdflib(self, *, reports: _Ids = None, ontology: bool = True) -> "rdflib.Dataset":
+    def rdflib(self, *, reports: _Ids = None, ontology: bool = True) -> rdflib.Dataset:
         """A named graph for each report; the default graph is their union."""
         with self._quads(self._chosen(reports), ontology=ontology) as quads:
             return graphs.as_rdflib(quads)
 
-    def networkx(self, *, reports: _Ids = None, ontology: bool = False) -> "networkx.MultiDiGraph[str]":
+    def networkx(self, *, reports: _Ids = None, ontology: bool = False) -> networkx.MultiDiGraph[str]:
         with self._quads(self._chosen(reports), ontology=ontology) as quads:
             return graphs.as_networkx(quads)
 

@@ -99,7 +99,7 @@ class Workspace:
         return Upkeep(self._database, self._projector)
 
     @property
-    def exports(self) -> "Exports":
+    def exports(self) -> Exports:
         """Tables, RDF, FHIR and OMOP as files, and DataFrames and graphs for Python."""
         from kg.workspace.exports import Exports
 
@@ -225,7 +225,7 @@ class Workspace:
 
         Export(study, self.privacy.codes(study.code_name), self.privacy.masker.mask).write(form, file)
 
-    def query(self, sparql: str, /, **parameters: str) -> "Result":
+    def query(self, sparql: str, /, **parameters: str) -> Result:
         """Runs SPARQL, or a shipped query by its name."""
         from rdflib import Graph
         from rdflib.query import Result

@@ -26,7 +26,7 @@ class Privacy:
         self.audit = Audit(database)
 
     @cached_property
-    def masker(self) -> "Masker":
+    def masker(self) -> Masker:
         from kg.masking.masker import Masker
 
         return Masker(self._pipeline().knowledge)

@@ -60,7 +60,7 @@ def workspace_folder() -> Path:
     return Path(path)
 
 
-def open_workspace(*, create: bool = False, limits: "Limits | None" = None) -> "Workspace":
+def open_workspace(*, create: bool = False, limits: Limits | None = None) -> Workspace:
     from kg.workspace import Workspace
 
     context = click.get_current_context()
@@ -71,7 +71,7 @@ def open_workspace(*, create: bool = False, limits: "Limits | None" = None) -> "
 
 
 @contextmanager
-def _logged(workspace: "Workspace", context: click.Context) -> Iterator[None]:
+def _logged(workspace: Workspace, context: click.Context) -> Iterator[None]:
     """Makes the command an entry of the audit log, under the name of this machine's user."""
     from kg.archive import Access, WorkspaceError
     from kg.workspace.visits import Visit, current_visit
@@ -108,7 +108,7 @@ def note(message: str) -> None:
     click.echo(message, err=True)
 
 
-def warn_if_stale(workspace: "Workspace") -> None:
+def warn_if_stale(workspace: Workspace) -> None:
     if stale := workspace.status().stale:
         note(f"{stale:,} reports were read by another version of PathKG; pathkg rebuild reads them again")
 

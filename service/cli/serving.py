@@ -69,7 +69,7 @@ def demo(port: int) -> None:
     _serve(workspace, _LOOPBACK, port, (), lambda url: f"{url}/signin?token={token}")
 
 
-def _serve(workspace: "Workspace", host: str, port: int, names: tuple[str, ...], greet: Callable[[str], str]) -> None:
+def _serve(workspace: Workspace, host: str, port: int, names: tuple[str, ...], greet: Callable[[str], str]) -> None:
     from service.web.server import Server
 
     workspace.make_readable()

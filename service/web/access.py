@@ -13,7 +13,7 @@ as the field `csrf_token`, a script as the header `X-CSRFToken`, from base.html'
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from flask import Response, abort, current_app, g, request, session
 from flask_wtf.csrf import CSRFError
@@ -24,8 +24,6 @@ from kg import Workspace
 from kg.archive import Access, Account, token_digest
 from kg.workspace.visits import Visit, current_visit, visit
 
-_View = TypeVar("_View", bound=Callable[..., Any])
-
 
 class Policy(NamedTuple):
     role: Access | None  # None: open to all
@@ -33,8 +31,10 @@ class Policy(NamedTuple):
     menu: str | None = None
 
 
-def needs(role: Access | None, action: str | None, *, menu: str | None = None) -> Callable[[_View], _View]:
-    def declare(view: _View) -> _View:
+def needs[View: Callable[..., Any]](
+    role: Access | None, action: str | None, *, menu: str | None = None
+) -> Callable[[View], View]:
+    def declare(view: View) -> View:
         vars(view)["policy"] = Policy(role, action, menu)
         return view
 

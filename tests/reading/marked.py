@@ -14,7 +14,9 @@ def findings_of(text, kinds=OBSERVED):
 def marked(sentence, kinds=OBSERVED):
     """The finding at each marked place, or None."""
     text = re.sub(r"[][]", "", sentence)
-    places = [(mark.start() - 2 * n, mark.end() - 2 * n - 2) for n, mark in enumerate(re.finditer(r"\[.*?]", sentence, re.S))]
+    places = [
+        (mark.start() - 2 * n, mark.end() - 2 * n - 2) for n, mark in enumerate(re.finditer(r"\[.*?]", sentence, re.S))
+    ]
     findings = sorted(findings_of(text, kinds), key=lambda finding: finding.assertion == "unstated")
     return [next((f for f in findings if f.start < end and start < f.end), None) for start, end in places]
 

@@ -130,7 +130,11 @@ def test_keys_and_forms(sentence, expected):
 def test_a_finding_records_its_cue_and_relation():
     text = "Necrosis is not identified."
     (finding,) = marked("[Necrosis] is not identified.")
-    assert (text[slice(*finding.cue)], finding.relation, finding.anchor) == ("is not identified", "isPresent", "MorphologicStudy")
+    assert (text[slice(*finding.cue)], finding.relation, finding.anchor) == (
+        "is not identified",
+        "isPresent",
+        "MorphologicStudy",
+    )
 
 
 def test_a_phrase_that_the_vocabulary_lacks_is_kept_without_a_concept():

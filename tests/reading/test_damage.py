@@ -25,7 +25,13 @@ def test_a_damaged_term_is_found(text, concept):
 
 @pytest.mark.parametrize(
     "text",
-    ["A relative was told.", "The test is normal.", "B. ALL SLIDES WERE SEEN.", "The tissue is tan and firm.", "Fecal matter."],
+    [
+        "A relative was told.",
+        "The test is normal.",
+        "B. ALL SLIDES WERE SEEN.",
+        "The tissue is tan and firm.",
+        "Fecal matter.",
+    ],
 )
 def test_everyday_words_are_no_terms(text):
     assert [finding.concept for finding in findings_of(text) if finding.concept] == []

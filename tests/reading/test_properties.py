@@ -20,7 +20,15 @@ PARAGRAPHS = [
     if len(line) > 150 and ":" not in line
 ]
 WORDS = sorted({word for text in REPORTS for word in text.split()})
-ODD = [*"()[]:;,.-+/%?<>=*#|'\"\n\r\t\0\x1b ²½٣İßﬁ\u0301\u200b\ufeff\U0001f52c", "\n\n", "9" * 400, "1e999", "x", "cm", "No"]
+ODD = [
+    *"()[]:;,.-+/%?<>=*#|'\"\n\r\t\0\x1b ²½٣İßﬁ\u0301\u200b\ufeff\U0001f52c",
+    "\n\n",
+    "9" * 400,
+    "1e999",
+    "x",
+    "cm",
+    "No",
+]
 
 
 def read(text):
@@ -28,7 +36,9 @@ def read(text):
 
 
 def meaning(text):
-    return [(f.kind, f.assertion, f.concept, f.value, f.status) for f in read(text).findings if f.assertion != "unstated"]
+    return [
+        (f.kind, f.assertion, f.concept, f.value, f.status) for f in read(text).findings if f.assertion != "unstated"
+    ]
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -67,7 +77,10 @@ def test_rewrapping_changes_no_finding(width):
 
 @pytest.mark.parametrize("form", ["NFC", "NFD", "NFKC", "NFKD"])
 def test_unicode_forms_change_no_finding(form):
-    for text in ["Sézary syndrome; no Müllerian carcinoma. Depth 800 µm. β-catenin is positive, Ki‑67 20 %.", *REPORTS[:8]]:
+    for text in [
+        "Sézary syndrome; no Müllerian carcinoma. Depth 800 µm. β-catenin is positive, Ki‑67 20 %.",
+        *REPORTS[:8],
+    ]:
         assert meaning(unicodedata.normalize(form, text)) == meaning(text)
 
 

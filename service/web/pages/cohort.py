@@ -55,9 +55,13 @@ def page(number: int) -> str:
     """Number 0 is the search in the address, which nobody has saved."""
     study, tab = _study(number), request.args.get("tab", "review")
     show = {"review": _review, "markers": _grid, "distributions": _distributions}.get(tab) or abort(404, "no such tab")
-    own: dict[str, Any] = {"number": number} if number else {"number": 0, "q": study.saved.criteria, "per": study.saved.per}
+    own: dict[str, Any] = (
+        {"number": number} if number else {"number": 0, "q": study.saved.criteria, "per": study.saved.per}
+    )
     given = workspace().privacy.given
-    return render_template("cohort.html", study=study, counts=study.counts(), tab=tab, own=own, given=given, **show(study))
+    return render_template(
+        "cohort.html", study=study, counts=study.counts(), tab=tab, own=own, given=given, **show(study)
+    )
 
 
 def _review(study: Study) -> dict[str, Any]:
@@ -183,4 +187,6 @@ def _back(number: int, error: Exception | None = None, **values: Any) -> Respons
 
 def _download(file: io.BytesIO, number: int, ending: str, media_type: str) -> Response:
     name = f"cohort-{number}{ending}" if number else f"cohort{ending}"
-    return Response(file.getvalue(), mimetype=media_type, headers={"Content-Disposition": f"attachment; filename={name}"})
+    return Response(
+        file.getvalue(), mimetype=media_type, headers={"Content-Disposition": f"attachment; filename={name}"}
+    )

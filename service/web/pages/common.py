@@ -1,7 +1,7 @@
 """What several pages show in the same way."""
 
 from collections.abc import Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from flask import request, url_for
 
@@ -13,14 +13,13 @@ from kg.cohorts.search import Hit
 from service.web.access import workspace
 from service.web.arguments import whole_number
 
-_Item = TypeVar("_Item")
 _FACET_TITLES = {"diagnosis": "Diagnosis", "site": "Primary site", "marker": "Markers", "year": "Year"}
 
 
-class Page(Generic[_Item]):
+class Page[Item]:
     """The part of a list that `?page=` asks for."""
 
-    def __init__(self, every: Sequence[_Item], size: int = PAGE) -> None:
+    def __init__(self, every: Sequence[Item], size: int = PAGE) -> None:
         self.total, self.last = len(every), max(1, -(-len(every) // size))
         self.number = min(max(1, whole_number("page", 1)), self.last)
         self.start = (self.number - 1) * size
@@ -48,7 +47,13 @@ class Facet(NamedTuple):
 def facets_of(counted: dict[str, list[tuple[str, str, int]]], criteria: Criteria | None) -> dict[str, list[Facet]]:
     sites = workspace().pipeline.vocabulary.topography
     chosen = {criterion.text.lower() for criterion, _ in leaves(criteria)} if criteria else set()
-    so_far = "" if not criteria else f"({as_text(criteria)}) and " if isinstance(criteria, Or) else f"{as_text(criteria)} and "
+    so_far = (
+        ""
+        if not criteria
+        else f"({as_text(criteria)}) and "
+        if isinstance(criteria, Or)
+        else f"{as_text(criteria)} and "
+    )
 
     def facet(edge: str, value: str, reports: int) -> Facet:
         criterion = facet_criterion(edge, value)

@@ -42,7 +42,9 @@ def page() -> tuple[str, int]:
     cards = [Card(hit, rows[hit.id], found.evidence(hit)) for hit in shown.items]
     facets = facets_of(found.facets(), found.tree)
     unsure = sum(hit.unsure for hit in found.hits)
-    return render_template("search.html", **asked, found=found, page=shown, cards=cards, facets=facets, unsure=unsure), 200
+    return render_template(
+        "search.html", **asked, found=found, page=shown, cards=cards, facets=facets, unsure=unsure
+    ), 200
 
 
 @routes.get("/search/completions")
