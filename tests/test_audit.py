@@ -92,6 +92,8 @@ def test_commands_are_logged_and_the_log_is_printed(workspace):
     export, query = csv.DictReader(io.StringIO(run("audit", "--since", "2001-01-01", "--limit", "2")))
     assert (export["action"], export["via"], export["reports"][:6]) == ("export", "command line", "B1; B2")
     assert "dpv:lymphoma" in query["detail"]
+    run("cohort", "lymphoma and CD30+")
+    assert (newest(workspace).action, newest(workspace).detail) == ("cohort", "lymphoma and CD30+")
 
 
 def test_study_codes_hold_within_a_study_and_differ_between_studies(filled):

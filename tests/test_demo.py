@@ -36,7 +36,7 @@ def endpoint(link):
 def test_the_link_signs_in(link):
     assert link.startswith("http://127.0.0.1:")
     with build_opener(HTTPCookieProcessor).open(link) as page:
-        assert "<td>SYN-001</td>" in page.read().decode()
+        assert "Sign out" in page.read().decode()
 
 
 def test_sparqlwrapper(endpoint):

@@ -35,6 +35,8 @@ IMPERSONAL = {
     "accounts": "name role password created",
     "audit": "number time who via role action outcome reports",  # reports: keyed hashes
     "chores": "number chore",
+    "cohorts": "number criteria per owner created frozen",  # criteria hold only terms and values
+    "results": "edge value scope doubt",  # goes with its scope, by a trigger
     "secrets": "name value",
     "served": "ticket",
     "sessions": "digest account token started used",
@@ -59,6 +61,10 @@ def used_folder(filled_folder, tmp_path_factory):
         workspace.add(first | {"text": "Vexillary. " * 900 + REPORTS["B1"]})
         workspace.add(first | {"text": f"Zugzwang, Okonkwo. {REPORTS['H1']}"})
         workspace.add({"id": SECOND, "patient": PATIENT, "text": f"Quokka. {REPORTS['H1']}"})
+        study = workspace.studies.save(f"Like {FIRST}", "Hodgkin lymphoma")
+        study.decide("H1", False, f"The same as {SECOND}, of patient {PATIENT}")
+        study.decide(FIRST, True, "Vexillary")
+        workspace.studies.freeze(workspace.studies.copy(study.saved.number, "Frozen"))
         client = client_for(workspace, "curator")
         client.get(f"/api/reports/{quote(FIRST)}")
         client.get("/graph", query_string={"graph": report_iri(FIRST)})
@@ -85,7 +91,9 @@ def test_erase_reaches_every_table_that_is_not_declared_impersonal(used):
             "SELECT t.name, c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'"
         )
     declared = {(table, column) for table, names in IMPERSONAL.items() for column in names.split()}
-    assert {(table, column) for table, column in columns if table not in reached} == declared | set(TYPED)
+    assert {(table, column) for table, column in columns if table not in reached} == declared | {
+        (table, column) for table, column in TYPED if table not in reached
+    }
 
 
 def test_a_new_table_is_covered_by_the_names_of_its_columns(used):

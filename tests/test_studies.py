@@ -122,6 +122,17 @@ def test_no_export_has_an_id_a_day_or_a_name(workspace):
     assert table(workspace, study)[0]["age"] == "90"
 
 
+def test_an_id_in_a_reason_leaves_as_its_code_and_is_gone_once_erased(workspace, study):
+    workspace.add({"id": "AB 12", "patient": "kx-a", "text": LYMPHOMA})
+    study.decide("H1", True, "As L2, and as ab 12 (patient kx-a); 2 cores.")
+    codes = workspace.privacy.codes(study.code_name)
+    coded = f"As {codes.report('L2')}, and as {codes.report('AB 12')} (patient {codes.patient('kx-a')}); 2 cores."
+    assert coded in [row["reason"] for row in table(workspace, study)]
+    workspace.erase(patient="kx-a")
+    left = workspace.privacy.note(workspace.studies.get(study.saved.number).decisions["H1"].reason)
+    assert left == "As L2, and as (no longer here) (patient (no longer here)); 2 cores."
+
+
 def test_a_formula_stays_text_in_spreadsheets(workspace):
     study = workspace.studies.save("=SUM(A1)", "lymphoma")
     study.decide("H1", True, "=SUM(A1)")

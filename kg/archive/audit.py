@@ -10,7 +10,7 @@ from kg.archive.database import Database
 
 GONE = "(no longer here)"
 _SIZE = 8
-_REFERENCE = re.compile(r"⟦([0-9a-f]{16})⟧")
+REFERENCE = re.compile(r"⟦([0-9a-f]{16})⟧")
 _PAGE = 1000
 
 
@@ -71,7 +71,7 @@ class Audit:
         ids = {self._hash(row[0]): row[0] for row in self._rows("SELECT DISTINCT id FROM versions")}
         while rows := self._rows(select, *given.values(), before or 1 << 62):
             for number, time, name, via, role, what, outcome, detail, hashes in rows:
-                detail = _REFERENCE.sub(lambda found: ids.get(bytes.fromhex(found[1]), GONE), detail)
+                detail = REFERENCE.sub(lambda found: ids.get(bytes.fromhex(found[1]), GONE), detail)
                 reports = [ids.get(hashes[at : at + _SIZE], GONE) for at in range(0, len(hashes), _SIZE)]
                 yield Entry(number, time, name, via, role, what, outcome, detail, reports)
             before = rows[-1][0]

@@ -6,7 +6,7 @@ import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -223,7 +223,8 @@ class Workspace:
         """Writes a cohort as `csv`, `xlsx` or `ttl`, with study codes in place of ids."""
         from kg.cohorts.exports import Export
 
-        Export(study, self.privacy.codes(study.code_name), self.privacy.masker.mask).write(form, file)
+        codes = self.privacy.codes(study.code_name)
+        Export(study, codes, cache(partial(self.privacy.note, codes=codes))).write(form, file)
 
     def query(self, sparql: str, /, **parameters: str) -> Result:
         """Runs SPARQL, or a shipped query by its name."""

@@ -4,7 +4,11 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import orjson
+
 from kg.archive import Audit, Database, StudyCodes
+from kg.archive.audit import GONE, REFERENCE
+from kg.masking.notes import phrases_of, replaced
 from kg.masking.queries import scrub_query
 from kg.model import Report
 from kg.pipeline import Pipeline
@@ -39,6 +43,21 @@ class Privacy:
     def given(self, text: str) -> str:
         """A text that belongs to no stored report, as the visitor may see it."""
         return self.masker.mask(text) if visit().masked else text
+
+    def note(self, text: str, codes: StudyCodes | None = None) -> str:
+        """A cohort's name or a reason, as the visitor may see it. With `codes`, as it may leave the workspace."""
+        text = REFERENCE.sub(GONE, text)
+        if not (codes or visit().masked):
+            return text
+        phrases = phrases_of(text)
+        asked = orjson.dumps(list(phrases)).decode()
+        select = "SELECT DISTINCT {0} FROM versions WHERE {0} IN (SELECT value FROM json_each(?))"
+        shown: dict[tuple[int, int], str] = {}
+        for (patient,) in self._database.rows(select.format("patient"), asked):
+            shown |= dict.fromkeys(phrases[patient], (codes or self.codes("")).patient(patient))
+        for (report_id,) in self._database.rows(select.format("id"), asked):
+            shown |= dict.fromkeys(phrases[report_id], codes.report(report_id) if codes else report_id)
+        return replaced(self.masker.mask(text), shown)
 
     def record(self, report_id: str, stored: dict[str, Any]) -> dict[str, Any]:
         """A version of a report, with its `text` and `patient`, as the visitor may see it."""

@@ -29,7 +29,10 @@ def cohort(criteria: str, per: str, form: str) -> None:
     """Print the ids of the reports that match, as in: pathkg cohort 'lymphoma and CD30+ and not CD20+'."""
     import orjson
 
+    from kg.workspace.visits import visit
+
     workspace = open_workspace()
+    visit().detail = criteria
     found = workspace.cohort(criteria, per)
     if form == "sparql":
         click.echo(found.sparql, nl=False)

@@ -34,7 +34,7 @@ def every() -> str:
             listed.append((saved, workspace().studies.get(saved.number).counts()))
         except CriteriaError:  # a term has left the vocabulary
             listed.append((saved, {}))
-    return render_template("cohorts.html", listed=listed, given=workspace().privacy.given)
+    return render_template("cohorts.html", listed=listed, given=workspace().privacy.note)
 
 
 @routes.post("/cohorts")
@@ -58,7 +58,7 @@ def page(number: int) -> str:
     own: dict[str, Any] = (
         {"number": number} if number else {"number": 0, "q": study.saved.criteria, "per": study.saved.per}
     )
-    given = workspace().privacy.given
+    given = workspace().privacy.note
     return render_template(
         "cohort.html", study=study, counts=study.counts(), tab=tab, own=own, given=given, **show(study)
     )
@@ -97,7 +97,10 @@ def decide(number: int) -> Response:
     if state not in _DECISIONS:
         abort(400, f"state is one of {', '.join(_DECISIONS)}")
     audit(f"cohort {number}: {state}", reports=[report_id])
-    study.decide(report_id, _DECISIONS[state], request.form.get("reason", ""), user().name)
+    reason, old = request.form.get("reason", ""), study.decisions.get(report_id)
+    if old and reason == workspace().privacy.note(old.reason):  # it came back as it was shown, perhaps masked
+        reason = old.reason
+    study.decide(report_id, _DECISIONS[state], reason, user().name)
     if request.accept_mimetypes.best == "application/json":
         return jsonify(study.counts())
     return _back(number, page=request.form.get("page"), show=request.form.get("show"))
