@@ -8,7 +8,7 @@ demo: $(READY)  ## serve the example reports
 	$(BIN)/pathkg demo $(if $(PORT),--port $(PORT))
 
 test: $(READY)
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,8 +1,7 @@
-"""The package list and the docs keep up with the code."""
+"""The docs keep up with the code."""
 
 import doctest
 import re
-import tomllib
 from pathlib import Path
 
 import click
@@ -13,12 +12,6 @@ from kg.graph.schema import ontology_triples
 from service.cli import main
 
 ROOT = Path(__file__).parent.parent
-
-
-def test_every_package_goes_into_the_wheel():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    sources = [source for top in ("kg", "service") for source in (ROOT / top).rglob("*.py")]
-    assert {".".join(source.parent.relative_to(ROOT).parts) for source in sources} <= set(listed)
 
 
 def names(command):

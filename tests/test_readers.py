@@ -61,7 +61,7 @@ def test_a_bad_line_fails_alone_and_is_not_quoted(tmp_path, line, cause):
     ("name", "data", "cause"),
     [
         ("a.txt", b"", "empty"),
-        ("a.txt", b"PK\x03\x04\x00\x00", "not plain text"),
+        ("a.txt", b"PK\x03\x04\x14\x00\x08\x08", "not plain text"),
         ("a.doc", b"\xd0\xcf\x11\xe0", "save it as .docx"),
         ("a.jsonl", b"\n", "no reports"),
         ("a.pdf", b"%PDF-1.7", "damaged"),
