@@ -208,6 +208,20 @@ TRAPS = {
         ["Ki-67 >= 20%", "tumor_size_mm > 20", "nodes_positive >= 2", "stage = II", "stage = IIB"],
         [BREAST + "Tumor size: 2.5 cm.\nKi-67: 30%.\nTwo of twelve lymph nodes are positive (2/12).\nStage IIB."],
     ),
+    "counted nodes": (
+        ["no lymph node metastasis", "node negative"],
+        ["lymph node metastasis", "node positive"],
+        [BREAST + "Lymph nodes positive: 2/12.", BREAST + "Two of twelve lymph nodes are positive."],
+    ),
+    "free nodes": (
+        ["lymph node metastasis", "metastasis", "node positive"],
+        ["no lymph node metastasis", "node negative"],
+        [BREAST + "Twelve lymph nodes are negative (0/12)."],
+    ),
+    "staged nodes": (["no lymph node metastasis"], ["lymph node metastasis"], [RECTUM + "Stage: pT3 pN2a."]),
+    "deposits": (["lymph node metastasis"], ["pT3N1c"], [RECTUM + "Stage: pT3 pN1c."]),
+    "variant": (["BRAF wild type"], ["BRAF V600E", "BRAF mutated"], ["Melanoma. A BRAF V600E mutation is detected."]),
+    "high grade": (["grade = G3"], ["high grade sarcoma"], ["Thigh: Leiomyosarcoma, high grade."]),
     "gleason": (
         ["gleason >= 4+3", "gleason > 7"],
         ["gleason = 7", "gleason = 3+4"],
@@ -222,6 +236,7 @@ RECORDS = [
     {"id": "P1b", "patient": "P1", "date": "2020-01-01", "text": "Skin, excision: Melanoma."},
     {"id": "P1c", "patient": "P1", "date": "2021-06-15", "text": NODE + "The tumor cells are CD30 positive."},
     {"id": "collision", "text": "DIAGNOSIS: Stomach: Adenocarcinoma. Follicular lymphoma.\nCOMMENT: Necrosis is seen."},
+    {"id": "tie", "text": BREAST + "One focus is ER positive. The other focus is ER negative."},
     {"id": "both ways", "text": NODE + "The tumor cells are CD5 positive. The tumor cells are CD5 negative."},
 ]
 
@@ -236,12 +251,7 @@ def traps(tmp_path_factory):
         yield workspace
 
 
-MISREAD = ("her2 resolved 1", "history 1")
-
-
-@pytest.mark.parametrize(
-    "report", [pytest.param(key, marks=[pytest.mark.xfail(reason="misread")] * (key in MISREAD)) for key in TEXTS]
-)
+@pytest.mark.parametrize("report", TEXTS)
 def test_a_report_matches_what_it_says_and_nothing_near_it(traps, report):
     wrong, right, _ = TRAPS[report.rpartition(" ")[0]]
     assert [criteria for criteria in (*wrong, *right) if report in traps.cohort(criteria)] == right
@@ -282,6 +292,8 @@ def test_dates(traps, criteria, ids):
         ("lymphoma and necrosis", "report", "collision", False),
         ("lymphoma or necrosis", "tumor", "collision", False),
         ("CD5+", "report", "both ways", True),
+        ("ER+", "tumor", "tie", True),
+        ("ER-", "tumor", "tie", True),
     ],
 )
 def test_a_doubtful_hit_is_kept_and_flagged(traps, criteria, per, report, unsure):
@@ -289,7 +301,13 @@ def test_a_doubtful_hit_is_kept_and_flagged(traps, criteria, per, report, unsure
 
 
 @pytest.mark.parametrize(
-    ("criteria", "left_out"), [("undifferentiated pleomorphic sarcoma", "outdated 1"), ("pt = T2", "treated 2")]
+    ("criteria", "left_out"),
+    [
+        ("undifferentiated pleomorphic sarcoma", "outdated 1"),
+        ("pt = T2", "treated 2"),
+        ("MYC+", "rearranged 1"),
+        ("sarcoma and grade >= G3", "high grade 1"),
+    ],
 )
 def test_what_is_left_out_is_not_left_out_silently(traps, criteria, left_out):
     [aside] = traps.cohort(criteria).asides

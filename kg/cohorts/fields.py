@@ -3,6 +3,7 @@
 import calendar
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from typing import NamedTuple
@@ -18,6 +19,7 @@ _SYSTEMS = {
     name.lower(): name for name in ("Nottingham", "Fuhrman", "ISUP", "WHO", "FIGO", "FNCLCC", "Edmondson", "nuclear")
 }
 _GRADES = ("G1", "G2", "G3", "G4")
+_OTHER_SCALE = {"G1": "grade = low", "G3": "grade = high", "low": "grade = G1", "high": "grade >= G3"}
 _ROMAN = ("I", "II", "III", "IV")
 _PREFIXES = {"y": "staged after treatment", "r": "staged at a recurrence"}
 _CATEGORY = re.compile(r"(?i)(y?r?)p?([TNM]?)([0-4]|is|a)(mi|[a-d][12]?)?")
@@ -141,7 +143,8 @@ def _grade(asked: _Asked) -> Criterion:
     value = level or f"G{digit or _ROMAN.index(roman.upper()) + 1}"
     steps = asked.among(("low", "high") if level else _GRADES, value)
     if not system:
-        return Criterion(f"{asked.says('the grade', value)} (by any system)", ("grade",), steps)
+        kin = tuple((other, "graded on the other scale") for step, other in _OTHER_SCALE.items() if step in steps)
+        return Criterion(f"{asked.says('the grade', value)} (by any system)", ("grade",), steps, kin=kin)
     name = _SYSTEMS[system]
     return Criterion(asked.says(f"the {name} grade", value), ("classified",), tuple(f"{name} {step}" for step in steps))
 
@@ -160,6 +163,23 @@ def _gleason(asked: _Asked) -> Criterion:
     return Criterion(asked.says("the Gleason score", value), ("gleason",), scores)
 
 
+def _grade_group(asked: _Asked) -> Criterion:
+    """The ISUP groups of Gleason scores. A bare sum of 7 is in none."""
+    groups: dict[str, str] = {"8": "4", "9": "5", "10": "5"} | dict.fromkeys("23456", "1")
+    groups |= {f"{a}+{b}": groups.get(str(a + b), "2" if a < b else "3") for a in range(1, 6) for b in range(1, 6)}
+    if asked.value not in (scale := tuple("12345")):
+        raise asked.wrong("1 to 5")
+    wanted = asked.among(scale, asked.value)
+    scores = tuple(score for score, group in groups.items() if group in wanted)
+    return Criterion(asked.says("the Gleason score's grade group", asked.value), ("gleason",), scores)
+
+
+def _origin(asked: _Asked) -> Criterion:
+    origin = _choice("the tumor", ("primary", "metastatic", "recurrent"), asked)
+    spread = (("metastasis", "where a primary tumor has spread"),)
+    return replace(origin, kin=spread) if origin.values == ("metastatic",) else origin
+
+
 def _date(asked: _Asked) -> Criterion:
     """A year or a month stands for all its days."""
     found = re.fullmatch(r"([0-9]{4})(?:-([0-9]{2})(?:-([0-9]{2}))?)?", asked.value)
@@ -169,7 +189,8 @@ def _date(asked: _Asked) -> Criterion:
         last = date(first.year, month or 12, day or calendar.monthrange(first.year, month or 12)[1])
     except ValueError:
         raise asked.wrong("a day, a month or a year: 2020-03-01, 2020-03 or 2020") from None
-    asked.only("=", "<", "<=", ">", ">=")
+    if asked.sign == "!=":
+        raise CriteriaError(f"write: not {asked.field} = {asked.value}")
     start, end = first.isoformat(), last.isoformat()
     bounds = (
         ((">=", start), ("<=", end))
@@ -187,10 +208,11 @@ FIELD_FORMS: dict[str, tuple[Callable[[_Asked], Criterion], str]] = {
     "specimen": (partial(_named, "the specimen's site", "sampledFrom", "site"), "specimen = liver"),
     "histology": (_histology, "histology = 8500"),
     "behavior": (partial(_choice, "the behavior", _BEHAVIORS), "behavior = in situ"),
-    "origin": (partial(_choice, "the tumor", ("primary", "metastatic", "recurrent")), "origin = metastatic"),
+    "origin": (_origin, "origin = metastatic"),
     "laterality": (partial(_choice, "the side", ("left", "right", "bilateral")), "laterality = left"),
     "grade": (_grade, "grade = G3"),
     "gleason": (_gleason, "gleason >= 4+3"),
+    "grade_group": (_grade_group, "grade_group >= 3"),
     "pt": (_category, "pt = T3"),
     "pn": (_category, "pn >= N1"),
     "pm": (_category, "pm = M1"),
@@ -218,7 +240,16 @@ _SHORT = [
     for pattern, meaning in {
         r"(y?r?p?([TNM])(?:[0-4](?:mi|[a-d][12]?)?|is|a))": r"p\2 = \1",
         rf"({'|'.join(_SYSTEMS)})(?: grade ?| )({COMPARISON})? ?(g?[1-4]|iv|i+|low|high)": r"grade \2 \1 \3",
-        r"(grade|stage|gleason)(?: score)? ([0-9giv][\w+ ]*)": r"\1 = \2",
+        r"(grade group|grade|stage|gleason)(?: score)? ([0-9][\w+ ]*|g[0-9]|[iv]\w*)": r"\1 = \2",
+        r"gleason(?: score| =)? ([1-5] ?\+ ?[1-5]) ?= ?[0-9]+": r"gleason = \1",
+        r"well[ -]differentiated": "grade = G1",
+        r"moderately[ -]differentiated": "grade = G2",
+        r"poorly[ -]differentiated": "grade = G3",
+        r"(?:lymph )?nodes?[ -]?(?:positive|\+)|positive (?:lymph )?nodes?": "nodes_positive > 0",
+        r"(?:lymph )?nodes?[ -]?(?:negative|-)|negative (?:lymph )?nodes?": "nodes_positive = 0",
+        rf"tumou?r size ?({COMPARISON}.*)": r"size \1",
+        r"(left|right|bilateral)(?:[ -]sided)?": r"laterality = \1",
+        r"(female|male)": r"sex = \1",
         r"(low|high)[ -]grade": r"grade = \1",
         r"(positive|negative) margins?|margins?[ -](positive|negative)": r"margin = \1\2",
     }.items()
@@ -235,7 +266,7 @@ def read_field(typed: str, term: Callable[[str], Concept], vocabulary: Vocabular
         return None
     field, sign, value = found[1].lower().replace(" ", "_"), found[2].replace("==", "="), found[3].strip('" ')
     if field not in FIELD_FORMS:
-        if "%" in value or vocabulary.find(found[1]):
+        if "%" in value or vocabulary.find(found[1]) or field.endswith(("_ihc", "_score")):
             return None
         raise CriteriaError(f"there is no field {found[1]!r}; the fields are {', '.join(FIELD_FORMS)}")
     if field in ("er", "pr", "her2") and value[:1].isdigit():

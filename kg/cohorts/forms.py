@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from kg.cohorts.criteria import And, Criteria, CriteriaError, Criterion
+from kg.cohorts.criteria import SIGNS, And, Criteria, CriteriaError, Criterion
 from kg.cohorts.fields import COMPARISON, SIGN_WORDS, number, read_field
 from kg.graph.results import MARKER_EDGES, quantity_edge
 from kg.knowledge.vocabulary import Concept, Vocabulary
@@ -38,12 +38,25 @@ _TEST_WORDS = {word: test for test, words in _TESTS.items() for word in words}
 _LEAD = re.compile(rf"({'|'.join(_LEADS)}) (.+)", re.IGNORECASE)
 _END = re.compile(r"(.+?)(?: ?([+-])|[ -](positive|pos|present|negative|neg|absent|equivocal))", re.IGNORECASE)
 _TEST = re.compile(rf"(.+?)[ -](not |non-?|un|possibly )?({'|'.join(_TEST_WORDS)}|wild[ -]?type|tested)", re.IGNORECASE)
-_SCORE = re.compile(r"(.+?) (?:(?:ihc|score)(?: score)?(?: ?=)? ?(0|[123])\+?|([123])\+)", re.IGNORECASE)
+_SCORE = re.compile(
+    rf"(.+?)(?: (?:ihc|score)(?: score)? ?({COMPARISON})? ?([0-3])\+?|(?: ?({COMPARISON}) ?| )([123])\+)", re.IGNORECASE
+)
+_TNM = re.compile(r"(?i)(y?r?)p?(T\w{1,4}?),? ?(?:\1p|p)?(N[0-3]\w{0,2}?)(?:,? ?(?:\1p|p)?(M[01][a-d]?))?")
+_SCORES = ("0", "1+", "2+", "3+")
+_IN_SITU = re.compile(r"her-?2 (?:by )?[fcs]?ish[ -]?(\+|-|positive|negative|equivocal)", re.IGNORECASE)
+_LOSS = re.compile(r"loss of (.+)|(.+) (?:(loss|lost)|(retained|intact))", re.IGNORECASE)
 _PERCENT = re.compile(rf"(.+?) ?({COMPARISON}) ?([^ %]+) ?%?")
 _ORIGIN = re.compile(r"(metastatic|recurrent|primary) (.+)", re.IGNORECASE)
 # Spellings are compared without their punctuation, which must not swallow a sign that was meant, as in !necrosis.
 _SPELLING = re.compile(r"\w(?:[\w ./:;,&()'+-]*[\w).])?")
-_SHORTHANDS = {"triple negative": ("ER-", "PR-", "HER2-")}
+_VARIANT = re.compile(r"\S+ [A-Z]\d+[A-Z]")  # BRAF V600E
+# A term of the vocabulary goes before any of these.
+SHORTHANDS = {
+    "triple negative": "ER- and PR- and HER2-",
+    "tnbc": "breast carcinoma and ER- and PR- and HER2-",
+    "her2 low": "HER2- and (HER2 ihc 1+ or HER2 ihc 2+)",
+    "mmr deficient": "MLH1- or MSH2- or MSH6- or PMS2-",
+}
 
 
 class UnknownTerm(CriteriaError):
@@ -55,20 +68,22 @@ class UnknownTerm(CriteriaError):
 def read_form(typed: str, vocabulary: Vocabulary) -> Criteria:
     if concept := _find(typed, vocabulary):
         return _bare(concept, vocabulary)
-    if parts := _SHORTHANDS.get(typed.lower().replace("-", " ")):
-        return And(tuple(_spelled_out(part, vocabulary) for part in parts))
+    if found := _TNM.fullmatch(typed):  # a prefix holds for the categories after it too
+        return And(tuple(_spelled_out(f"{found[1]}p{each}", vocabulary) for each in found.groups()[1:] if each))
     if field := read_field(typed, lambda spelling: _term(spelling, vocabulary), vocabulary):
         return field
     if found := _SCORE.fullmatch(typed):
-        marker, score = _marker(found[1], vocabulary).label, found[2] or found[3]
-        score += "" if score == "0" else "+"
-        return Criterion(f"the stain for {marker} is scored {score}", (quantity_edge("value", marker),), (score,))
+        return _score(_marker(found[1], vocabulary).label, found[2] or found[4] or "=", found[3] or found[5])
+    if found := _IN_SITU.fullmatch(typed):
+        return _result("HER2", Test.AMPLIFICATION, _OUTCOMES[_ENDS[found[1].lower()]])
     if found := _PERCENT.fullmatch(typed):
         return _percentage(_marker(found[1], vocabulary).label, found[2], found[3])
     if found := _LEAD.fullmatch(typed):
         return _stated(_LEADS[found[1].lower()], found[2], vocabulary)
     if found := _END.fullmatch(typed):
         return _stated(_ENDS[(found[2] or found[3]).lower()], found[1], vocabulary)
+    if found := _LOSS.fullmatch(typed):
+        return _loss(_marker(found[1] or found[2], vocabulary), bool(found[4]))
     if _TEST.fullmatch(typed):
         return _stated("present", typed, vocabulary)
     if found := _ORIGIN.fullmatch(typed):
@@ -116,6 +131,8 @@ def _bare(concept: Concept, vocabulary: Vocabulary) -> Criterion:
         raise CriteriaError(f"{label} is a test method; ask for its result, as in: HER2 amplified")
     if concept.kind != "marker":
         return _observation("present", concept, vocabulary)
+    if _VARIANT.fullmatch(label):
+        return _standing(concept, _FOUND)
     if _is_stain(concept):
         results = (f"{label}+", f"{label}-", f"{label} tested")
     elif "gene" in concept.ancestors and "fusion gene" not in concept.ancestors:
@@ -128,6 +145,9 @@ def _bare(concept: Concept, vocabulary: Vocabulary) -> Criterion:
 def _stated(assertion: str, spelling: str, vocabulary: Vocabulary) -> Criterion:
     tested = None if _find(spelling, vocabulary) else _TEST.fullmatch(spelling)
     concept = _marker(tested[1], vocabulary) if tested else _term(spelling, vocabulary)
+    if concept.kind == "site":
+        # "Liver negative" means free of tumor, and no report says that there is no liver.
+        raise CriteriaError(f"{concept.label} is a site; ask for site = {concept.label}, or specimen = {concept.label}")
     if concept.kind not in ("marker", "method"):
         return _observation(assertion, concept, vocabulary)
     if assertion == "history" or concept.kind == "method":
@@ -153,6 +173,8 @@ def _observation(assertion: str, concept: Concept, vocabulary: Vocabulary) -> Cr
         words = f"the report names the {concept.kind} {label}"
     lead = {"present": "", "possible": "possible ", "history": "history of "}.get(assertion)
     kin = () if lead is None else tuple((f'{lead}"{name}"', why) for name, why in _renamed(concept, vocabulary))
+    if (assertion, label) == ("absent", "lymphovascular invasion"):
+        kin = (("lvi = absent", "where only one kind of vessel is named"),)
     return Criterion(words, (assertion,), (label,), kin=kin)
 
 
@@ -175,17 +197,37 @@ def _standing(concept: Concept, outcome: int) -> Criterion:
     """A plain + or -: expression, and for a marker that is no stain, what that marker is tested for."""
     words = f"{concept.label} is {MARKER_EDGES[Test.EXPRESSION][outcome]}"
     tests = [Test.EXPRESSION]
-    if _is_stain(concept):
+    others: tuple[str, ...] = ()
+    if _is_stain(concept) and not _VARIANT.fullmatch(concept.label):
         if concept.label == "HER2":
             words += " (after any in situ test)"
         elif "gene" in concept.ancestors:
             words += " (by expression)"
+            others = ("mutated", "rearranged", "amplified") if outcome == _FOUND else ()
     elif "gene" in concept.ancestors and "fusion gene" not in concept.ancestors:
         tests.append(Test.MUTATION)
         words += " (by expression or for a mutation)"
     else:
         tests = list(Test)
-    return Criterion(words, tuple(MARKER_EDGES[test][outcome] for test in tests), (concept.label,))
+    kin = tuple((f"{concept.label} {other}", "which is another test") for other in others)
+    return Criterion(words, tuple(MARKER_EDGES[test][outcome] for test in tests), (concept.label,), kin=kin)
+
+
+def _loss(concept: Concept, retained: bool) -> Criterion:
+    if not _is_stain(concept):
+        return _result(concept.label, Test.DELETION, _NOT_FOUND if retained else _FOUND)
+    if retained:
+        return _standing(concept, _FOUND)
+    edges = (MARKER_EDGES[Test.EXPRESSION][_NOT_FOUND], MARKER_EDGES[Test.DELETION][_FOUND])
+    return Criterion(f"{concept.label} is negative or deleted", edges, (concept.label,))
+
+
+def _score(marker: str, sign: str, digit: str) -> Criterion:
+    score = _SCORES[int(digit)]
+    if not (scores := tuple(each for each in _SCORES if SIGNS[sign](each, score))):
+        raise CriteriaError(f"no score is {SIGN_WORDS[sign]}{score}")
+    words = f"the stain for {marker} is scored {SIGN_WORDS[sign]}{score}"
+    return Criterion(words, (quantity_edge("value", marker),), scores)
 
 
 def _result(marker: str, test: Test, outcome: int) -> Criterion:

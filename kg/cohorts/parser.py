@@ -5,7 +5,8 @@ import unicodedata
 from dataclasses import replace
 
 from kg.cohorts.criteria import And, Criteria, CriteriaError, Criterion, Not, Or
-from kg.cohorts.forms import UnknownTerm, read_form
+from kg.cohorts.forms import SHORTHANDS, UnknownTerm, read_form
+from kg.cohorts.phrases import read_phrase
 from kg.cohorts.suggestions import near_terms
 from kg.knowledge.vocabulary import Vocabulary
 
@@ -16,6 +17,9 @@ _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("“”„", '"') | {"’": "'", "≥": ">=", "≤": "<=", "≠": "!="}
 )
 _BREAK = re.compile(r'"[^"]*"|([()]|(?<![^\s()"])(?:and|or|not|but)(?![^\s()"]))', re.IGNORECASE)
+_QUOTED = re.compile(r'" ?([^"]+?) ?"')
+_LOOSE_BEFORE = re.compile(r"\b(?:or|not)\Z", re.IGNORECASE)
+_LOOSE_AFTER = re.compile(r"or\b", re.IGNORECASE)
 _OPERATOR = re.compile(r'\s*([()]|(?:and|or|not|but)(?![^\s()"]))', re.IGNORECASE)
 
 
@@ -93,8 +97,27 @@ class _Parser:
 
     def _read(self, end: int) -> Criteria:
         typed = self.text[self.at : end].strip()
-        form = read_form(typed, self.vocabulary)
+        try:
+            form = self._one(typed)
+        except CriteriaError:
+            quoted = _QUOTED.fullmatch(typed)
+            if not (phrase := read_phrase(quoted[1] if quoted else typed, self._one, self.vocabulary)):
+                raise
+            # In "ER+ or PR+ carcinoma", the carcinoma may be meant for both.
+            if not quoted and (_LOOSE_BEFORE.search(self.text, 0, self.at) or _LOOSE_AFTER.match(self.text, end)):
+                whole = f"{self.text[: self.at]} ({typed}){self.text[end:] and ' '}{self.text[end:]}".strip()
+                raise CriteriaError(
+                    f"beside or and not, put brackets around {typed}, or join its parts with and", (whole,)
+                ) from None
+            form = phrase
         self.at = end
+        return form
+
+    def _one(self, typed: str) -> Criteria:
+        shorthand = SHORTHANDS.get(typed.strip('"').lower().replace("-", " "))
+        if shorthand and not self.vocabulary.find(typed):
+            return parse(shorthand, self.vocabulary)
+        form = read_form(typed, self.vocabulary)
         return replace(form, text=typed) if isinstance(form, Criterion) else form
 
     def _unknown(self, error: UnknownTerm, start: int) -> CriteriaError:

@@ -1,6 +1,6 @@
 """What a sentence as a whole says of the findings in it: where they are, and how they bear on earlier ones."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 
 from kg.findings.reading import Reading
 from kg.knowledge import tags as T
@@ -120,4 +120,4 @@ def equivocal_stain(reading: Reading) -> int | None:
     resolved = any(finding.test is not Test.EXPRESSION for finding in markers)
     if len(waiting) != 1 or resolved or waiting[0].concept != "HER2":
         return None
-    return bisect_left(reading.passage.starts, waiting[0].start)
+    return bisect_right(reading.passage.starts, waiting[0].start) - 1

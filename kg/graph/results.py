@@ -31,6 +31,7 @@ _ASSERTIONS = (Assertion.PRESENT, Assertion.ABSENT, Assertion.POSSIBLE)
 _MARKER_FIELDS = ("er", "pr", "her2")
 # "No lymphovascular invasion" is not "no invasion", so these edges lead to no ancestors.
 _EXACT = frozenset(("absent", "diagnosis", *(edges[1] for edges in MARKER_EDGES.values())))
+_SPREAD = "lymph node metastasis"
 _STEM = re.compile(r"[TNM](?:\d|is|a)|IV|I+|0")
 
 
@@ -88,6 +89,8 @@ def _scope(number: int, tumor: Tumor | None, case: Case, shared: list[int], voca
     _settle_receptors(stated, fields, case.findings)
     if tumor:
         stated.update(_identity(tumor, case, stated))
+        for result, evidence in _nodal_spread(tumor, vocabulary):
+            stated[result] += evidence
         literals["origin", tumor.origin] = stated["diagnosis", tumor.concept]
         if tumor.behavior:
             literals["behavior", tumor.behavior] = stated["diagnosis", tumor.concept]
@@ -122,11 +125,17 @@ def _literals(finding: Finding) -> Iterator[Result]:
 
 
 def _settle_receptors(stated: dict[Result, list[int]], fields: dict[str, Field], findings: Sequence[Finding]) -> None:
-    """A field has weighed a marker's results against each other: HER2 2+ that is amplified is positive."""
+    """A field has weighed a marker's results against each other: HER2 2+ that is amplified is positive.
+
+    Where the opposite result has as much behind it, both stay, and a hit on either is flagged.
+    """
     for field in (fields[name] for name in _MARKER_FIELDS if name in fields):
+        alike = {(findings[index].test, findings[index].section) for index in field.evidence}
         for marker in filter(None, (findings[index].concept for index in field.evidence)):
             for edge in MARKER_EDGES[Test.EXPRESSION]:
-                stated.pop((edge, marker), None)
+                rivals = [n for n in stated.pop((edge, marker), ()) if (findings[n].test, findings[n].section) in alike]
+                if {edge, field.value} == {"positive", "negative"} and len(rivals) >= len(field.evidence):
+                    stated[edge, marker] = rivals
             stated[str(field.value), marker] = list(field.evidence)
 
 
@@ -142,6 +151,20 @@ def _identity(tumor: Tumor, case: Case, stated: dict[Result, list[int]]) -> Iter
         yield ("present", tumor.concept), mentions
     if tumor.site:
         yield ("arisesIn", tumor.site), list(tumor.fields["site"].evidence) if "site" in tumor.fields else []
+
+
+def _nodal_spread(tumor: Tumor, vocabulary: Vocabulary) -> Iterator[tuple[Result, list[int]]]:
+    """Most reports state a lymph node metastasis only as a count or as pN. N1c is a deposit outside any node."""
+    if _SPREAD not in vocabulary.concepts or vocabulary.is_a(tumor.concept, "hematolymphoid neoplasm"):
+        return
+    count, category = tumor.fields.get("nodes_positive"), tumor.fields.get("pn")
+    if count and count.value:
+        yield ("present", _SPREAD), list(count.evidence)
+    elif category and str(category.value)[:2] != "N0":
+        if not count and category.value != "N1c":
+            yield ("present", _SPREAD), list(category.evidence)
+    elif field := count or category:
+        yield ("absent", _SPREAD), list(field.evidence)
 
 
 def _specimen_sites(tumor: Tumor | None, case: Case) -> Iterator[tuple[str, list[int]]]:
