@@ -3,6 +3,7 @@
 import gc
 import os
 import traceback
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -64,6 +65,9 @@ def _pooled[Done](work: Callable[[Any], Done], items: Iterator[Any], jobs: int) 
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (work,))
     running: deque[Future[list[Done]]] = deque()
     try:
+        # Python warns of other threads' locks. The threads here are the store's, and a worker only computes.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            pool.submit(int)  # the first task forks them all
         while chunk := list(islice(items, _CHUNK)):
             running.append(pool.submit(_do_chunk, chunk))
             if len(running) > 4 * jobs:  # so that memory doesn't grow with the input

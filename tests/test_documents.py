@@ -3,16 +3,18 @@
 import io
 import subprocess
 import sys
-import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import docx
 import pytest
 from docx.oxml import parse_xml
 from messages import oru, pdf, read, zipped
 
+from kg.children import Children, Limits
 from kg.model import Report
-from kg.readers import MAX_REPORT, ReportError, confined
+from kg.readers import MAX_REPORT, documents
 
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 
@@ -79,13 +81,20 @@ def test_refusals(name, make, cause):
     assert cause in failure.cause
 
 
-@pytest.mark.parametrize(
-    ("parse", "cause"), [(lambda _: "x" * 2_000_000_000, "MB of memory"), (lambda _: time.sleep(30), "takes more than")]
-)
-def test_a_parser_that_runs_away_is_stopped(parse, cause, monkeypatch):
-    monkeypatch.setattr(confined, "_SECONDS", 1)
-    with pytest.raises(ReportError, match=cause):
-        confined.confined(parse, b"", "PDF")
+@pytest.mark.parametrize(("limits", "cause"), [({"megabytes": 60}, "MB of memory"), ({"seconds": 0.01}, "takes more")])
+def test_a_parser_past_its_limits_is_stopped_and_the_next_file_is_read(limits, cause, monkeypatch):
+    parsers = Children("kg.readers.parsers", Limits(**limits))
+    with monkeypatch.context() as patch, closing(parsers):
+        patch.setattr(documents, "_PARSERS", parsers)
+        [failure] = read("a.rtf", r"{\rtf1 " + "word " * 8_000_000 + "}")
+        assert cause in failure.cause
+        assert "seconds" in limits or read("b.rtf", r"{\rtf1 Benign.}") == [Report("b", "Benign.")]
+
+
+def test_threads_get_the_text_of_their_own_documents():
+    with ThreadPoolExecutor(4) as threads:
+        found = threads.map(lambda number: read("a.rtf", rf"{{\rtf1 Part {number}}}")[0].text, range(40))
+    assert list(found) == [f"Part {number}" for number in range(40)]
 
 
 def test_no_formats_library_loads_for_plain_input(tmp_path):

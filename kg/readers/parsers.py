@@ -1,0 +1,110 @@
+"""The child process that turns documents into text: `python -m kg.readers.parsers`."""
+
+import io
+import re
+from collections.abc import Callable
+from typing import Any
+
+from kg.children import answer_requests
+from kg.readers.files import decoded
+from kg.readers.limits import MAX_REPORT, ReportError, ReportTooLarge
+from kg.readers.sdc import form_text
+
+_SCANNED = 0.7  # the share of a page that one picture covers
+_STAMP = 150  # characters that a fax or a scanner may put on a page as text
+
+
+def _pdf(data: bytes) -> str:
+    import pypdfium2
+
+    try:
+        document = pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if "password" in str(error).lower():
+            raise ReportError("the PDF has a password; save it without one") from None
+        raise
+    pages, scans, size = [], [], 0
+    with document:
+        for number, page in enumerate(document, 1):
+            # PDFium puts one sign in place of a hyphen that ends a line.
+            pages.append(text := re.sub("[\x02\ufffe]", "-\n", page.get_textpage().get_text_range()).strip())
+            if (size := size + len(text)) > 2 * MAX_REPORT:
+                raise ReportTooLarge
+            if len(text) < _STAMP and _is_scan(page):
+                scans.append(number)
+    if not any(pages) or len(scans) == len(pages):
+        raise ReportError("the PDF has no text layer, so it is probably a scan; it needs OCR first")
+    if scans:
+        raise ReportError(f"page {scans[0]} of the PDF is a scan with no text layer; it needs OCR first")
+    return "\n".join(pages).replace("\r\n", "\n")
+
+
+def _is_scan(page: Any) -> bool:
+    """OCR lays invisible text over its picture, so such a page has been read, however short it is."""
+    from pypdfium2 import raw
+
+    boxes = (each.get_bounds() for each in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    modes = map(raw.FPDFTextObj_GetTextRenderMode, page.get_objects([raw.FPDF_PAGEOBJ_TEXT]))
+    return area > _SCANNED * page.get_width() * page.get_height() and raw.FPDF_TEXTRENDERMODE_INVISIBLE not in modes
+
+
+def _docx(data: bytes) -> str:
+    from docx2python import docx2python
+
+    if b"word/" not in data:
+        raise ValueError
+    with docx2python(io.BytesIO(data), duplicate_merged_cells=False) as document:
+        rows = [row for table in document.body for row in table]
+    # A row of one-line cells is one line, so that a key stays beside its value.
+    lines = (("\t" if all(len(cell) < 2 for cell in row) else "\n").join(map("\n".join, row)) for row in rows)
+    added = r'----(?:media/|Image alt text---->|footnote|endnote).*?(?:----|<)|<a href="[^"]*">|</a>'
+    if not (text := re.sub(added, "", "\n".join(lines))).strip():
+        raise ReportError("the document has no text; if it holds a scan, that needs OCR first")
+    return re.sub(r"(?m)^(\t*)--\t", r"\1- ", text)
+
+
+def _rtf(data: bytes) -> str:
+    from striprtf.striprtf import rtf_to_text
+
+    if not data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{\\rtf"):
+        raise ValueError
+    braces = re.sub(rb"\\.", b"", data)
+    if braces.count(b"{") > braces.count(b"}") and b"\\bin" not in data:
+        raise ReportError("the RTF is cut off before its end")
+    if re.search(rb"(?<!\\)\\deleted(?![a-z0])", data):  # the library would read deleted words as if they stood
+        raise ReportError("the RTF has tracked changes; accept or reject them first")
+    markup = re.sub(r"(?<!\\)\\(?:nest)?cell\b", r"\\tab", decoded(data.replace(b"\0", b"")))
+    text: str = rtf_to_text(markup, errors="replace")
+    # RTF writes a character beyond 16 bits as two halves.
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\t\n", "\n")
+
+
+def _html(data: bytes) -> str:
+    from inscriptis import get_text
+    from inscriptis.css_profiles import CSS_PROFILES
+    from inscriptis.model.config import ParserConfig
+
+    return str(get_text(decoded(data), ParserConfig(css=CSS_PROFILES["strict"])).strip())
+
+
+_KINDS: dict[str, Callable[[bytes], str]] = {"pdf": _pdf, "docx": _docx, "rtf": _rtf, "html": _html, "xml": form_text}
+
+
+def _reply(request: tuple[str, bytes]) -> str | ReportError:
+    kind, data = request
+    try:
+        text = _KINDS[kind](data)
+    except ReportError as error:
+        return error
+    except MemoryError:
+        raise
+    except ImportError as error:
+        return ReportError(f"the library {error.name} can't be loaded; install PathKG again")
+    except Exception:  # the libraries pass on whatever their own parsers raise
+        return ReportError(f"not a valid {kind.upper()} file, or a damaged one")
+    return ReportTooLarge() if len(text) > MAX_REPORT else text.encode(errors="replace").decode()
+
+
+if __name__ == "__main__":
+    answer_requests(_reply)
