@@ -1,6 +1,7 @@
 """What a sentence says of a marker: by a sign, by a noun such as "loss", or by its clause's relation."""
 
 from kg.findings.reading import Reading
+from kg.findings.repair import repair_status
 from kg.findings.stance import ABSENT, OPPOSITE, POSSIBLE, PRESENT, UNSTATED, Stance
 from kg.knowledge import tags as T
 from kg.model import Test
@@ -35,7 +36,8 @@ def result_of(reading: Reading, at: int, number: int) -> Stance | None:
     """Of the marker at an item, in the clause with this number."""
     clause, says = reading.clauses[number], reading.said[number]
     return (
-        _by_sign(reading, at)
+        repair_status(reading, at, clause, says)
+        or _by_sign(reading, at)
         or _by_noun(reading, at, clause, says)
         or _by_relation(reading, at, clause, says)
         or _by_pattern(reading, at)
