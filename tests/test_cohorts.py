@@ -63,6 +63,14 @@ TRAPS = {
             "FINAL DIAGNOSIS: Sclerosing adenosis.\n\nFROZEN SECTION DIAGNOSIS: Carcinoma.",
         ],
     ),
+    "plain glial tumor": ([], ["cancer"], ["Brain, biopsy: Astrocytoma.", "Brain, biopsy: Ependymoma."]),
+    "glial tumor that is no cancer": (
+        ["cancer"],
+        ["astrocytoma"],
+        ["Brain, biopsy: Pilocytic astrocytoma.", "DIAGNOSIS: Pilocytic astrocytoma.\nCOMMENT: This is a glioma."],
+    ),
+    "microsatellite stable": (["MSI+"], ["MSI-"], [RECTUM + "The tumor is microsatellite stable."]),
+    "microsatellite unstable": (["MSI-"], ["MSI+"], [RECTUM + "The tumor is MSI-high."]),
     "frozen confirmed": (["no carcinoma"], ["carcinoma"], ["Frozen section: benign. Final: invasive carcinoma."]),
     "her2 resolved": (
         ["HER2 equivocal", "HER2+", "HER2 amplified"],

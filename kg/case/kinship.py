@@ -24,7 +24,9 @@ def is_mixed(concept: Concept) -> bool:
 def are_kin(known: Concept, other: Concept, facts: Facts) -> bool:
     """One is the other, a form of it, its old name, or only says in which organ it is."""
     if other.label in known.ancestors or known.label in other.ancestors:
-        return None in (known.behavior, other.behavior) or other.behavior == known.behavior
+        wider = other if other.label in known.ancestors else known
+        presumed = wider.behavior == "malignant" and "malignant neoplasm" not in wider.ancestors  # "glioma"
+        return presumed or None in (known.behavior, other.behavior) or other.behavior == known.behavior
     if other.label in known.related or known.label in other.related:
         return True
     if not are_alike(known, other, facts):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kg.case.facts import stands
 from kg.graph.statements import has_own_term
-from kg.knowledge.vocabulary import Vocabulary
+from kg.knowledge.vocabulary import Concept, Vocabulary
 from kg.model import Assertion, Case, Field, Finding, Kind, Role, Test, Tumor
 
 Value = str | int | float
@@ -29,6 +29,7 @@ TERM_EDGES = frozenset(("present", "absent", "possible", "history", "diagnosis",
 )
 _ASSERTIONS = (Assertion.PRESENT, Assertion.ABSENT, Assertion.POSSIBLE)
 _MARKER_FIELDS = ("er", "pr", "her2")
+_CANCER = "malignant neoplasm"
 # "No lymphovascular invasion" is not "no invasion", so these edges lead to no ancestors.
 _EXACT = frozenset(("absent", "diagnosis", *(edges[1] for edges in MARKER_EDGES.values())))
 _SPREAD = "lymph node metastasis"
@@ -174,10 +175,19 @@ def _specimen_sites(tumor: Tumor | None, case: Case) -> Iterator[tuple[str, list
             yield part.site, [first] if (first := next(naming, None)) is not None else []
 
 
+def _broader(concept: Concept, beside: Iterable[Concept]) -> frozenset[str]:
+    """An astrocytoma is a cancer, unless the report also names a kind of it that is none: pilocytic astrocytoma."""
+    if concept.behavior != "malignant" or _CANCER in concept.ancestors:
+        return concept.ancestors
+    milder = any(concept.label in other.ancestors and other.behavior != "malignant" for other in beside)
+    return concept.ancestors if milder else concept.ancestors | {_CANCER}
+
+
 def _with_ancestors(stated: dict[Result, list[int]], own: set[int], vocabulary: Vocabulary) -> dict[Result, list[int]]:
     results: dict[Result, list[int]] = defaultdict(list)
     for (edge, label), evidence in stated.items():
-        for term in (label,) if edge in _EXACT else vocabulary.concepts[str(label)].ancestors:
+        beside = (vocabulary.concepts[str(other)] for its_edge, other in stated if its_edge == edge)
+        for term in (label,) if edge in _EXACT else _broader(vocabulary.concepts[str(label)], beside):
             results[edge, term] += evidence
     for edge, term in [result for result in results if result[0] in ("absent", "possible")]:
         if not (found := results.get(("present", term))):
