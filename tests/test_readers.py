@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 from hypothesis import given, settings
@@ -76,6 +77,16 @@ def test_a_bad_file_fails_by_name(tmp_path, name, data, cause):
 @pytest.mark.parametrize("date", ["2024-03-01", 20240301, "2024/3/1", "01-MAR-2024", "March 1, 2024"])
 def test_dates_that_can_be_read_in_one_way(date):
     assert as_report({"id": "a", "text": "b", "date": date}).date == "2024-03-01"
+
+
+@pytest.mark.parametrize("names", [("patient", "date"), ("MRN", "Collected")])
+def test_the_empty_cells_of_a_table_that_python_wrote(tmp_path, names):
+    line = json.dumps({"id": "a", "text": "b"} | dict.fromkeys(names, math.nan))
+    assert read(tmp_path, "a.jsonl", line.encode()) == [Report("a", "b")]
+
+
+def test_lines_that_are_padded_with_nul(tmp_path):
+    assert read(tmp_path, "a.txt", b"Benign.\0\0\nEnd.\0") == [Report("a", "Benign.\0\0\nEnd.")]
 
 
 def test_a_missing_file_and_an_empty_folder_fail(tmp_path):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from kg.errors import KnowledgeError
 from kg.knowledge.spelling import spelling_key, term_name
-from kg.knowledge.tables import listed, read_table, shipped_tables
+from kg.knowledge.tables import listed, read_own_table, read_table, shipped_tables
 
 _LISTS = ("parents", "synonyms", "codes", "related", "marks")
 _INHERITED = ("kind", "behavior", "site", "role", "paired")
@@ -83,7 +83,7 @@ def load_vocabulary(practice: Iterable[Traversable] = (), shipped: Iterable[Trav
             draft.define(place, row)
     own: set[str] = set()
     for table in practice:
-        for place, row in read_table(table, "label", _COLUMNS):
+        for place, row in read_own_table(table, "label", _COLUMNS):
             own.update(map(spelling_key, (row["label"], *listed(row.get("synonyms")))))
             draft.extend(place, row)
     concepts = draft.concepts()

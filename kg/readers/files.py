@@ -2,11 +2,13 @@
 
 import io
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from kg.decoding import decode
 from kg.readers.limits import MAX_DOCUMENT, MAX_RECORD, ReportError, ReportTooLarge, TooLarge
 
 
@@ -38,7 +40,7 @@ class Source:
             while block and block.isascii() and encoding == "utf-8":
                 block = file.read(1 << 20)
             if block and encoding == "utf-8":
-                encoding = _decoded(block + file.readline(MAX_RECORD))[1]
+                encoding = decode(block + file.readline(MAX_RECORD))[1]
         return io.TextIOWrapper(self.open(), encoding, errors, newline)
 
 
@@ -55,14 +57,7 @@ def local(path: Path, *, once: bool = False) -> Source:
 
 def decoded(data: bytes) -> str:
     """Line ends stay as they are, because offsets index the text."""
-    text = data.decode() if data.isascii() else _decoded(data)[0]
-    if "\0" in (text := text.rstrip("\0")):
+    text = decode(data)[0].rstrip("\0")
+    if re.search("\0[^\0\r\n]", text):  # fixed-width exports pad their lines with these
         raise ReportError("not plain text; save it as UTF-8 text")
     return text
-
-
-def _decoded(data: bytes) -> tuple[str, str]:
-    from bs4 import UnicodeDammit  # takes a twentieth of a second, which ASCII need not pay
-
-    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])  # a byte order mark wins
-    return found.unicode_markup or "", found.original_encoding or "utf-8"

@@ -5,8 +5,6 @@ import json
 from collections.abc import Callable, Iterator
 from typing import IO, TYPE_CHECKING, Any
 
-import orjson
-
 from kg.readers.files import Source
 from kg.readers.layout import Layout
 from kg.readers.limits import (
@@ -81,11 +79,13 @@ def _parse(line: str) -> object:
     if len(line) > MAX_RECORD:
         return ReportTooLarge()
     try:
-        return orjson.loads(line.encode())
+        return json.loads(line.encode())  # unlike orjson it takes NaN, which Python writes for a table's empty cell
     except UnicodeEncodeError:
         return ReportError("not UTF-8; save the file as UTF-8")
-    except orjson.JSONDecodeError as error:
+    except json.JSONDecodeError as error:
         return ReportError(f"not a whole JSON object on one line ({error.msg}, column {error.colno})")
+    except RecursionError, ValueError:
+        return ReportError("its JSON is nested too deeply, or has a number of thousands of digits")
 
 
 def file_items(source: Source) -> Items:

@@ -46,10 +46,10 @@ def as_report(record: object, layout: Layout = _NO_LAYOUT) -> Report:
         own = [key for key in keys if name_key(key) == name and name not in layout.columns]
         if len(own) > 1:
             raise ReportError("a key is given twice, in different letter case")
-        given = own or [key for key in found.get(name, ()) if record[key] not in (None, "")]
+        given = own or [key for key in found.get(name, ()) if record[key] != "" and not _is_null(record[key])]
         if name == "text" and not own and given and layout.joins(given) and len(given + layout.named(name)) > 1:
             fields[name] = join_sections({key: checked_text(record[key]) for key in given})
-        elif any(record[key] != record[given[0]] for key in given):
+        elif any(record[key] != record[given[0]] for key in given[1:]):
             raise ReportError(rivals(name, given))
         elif given:
             fields[name] = record[given[0]]
@@ -105,6 +105,10 @@ def rivals(field: str, names: list[str]) -> str:
     both = ", or repeat it to join them" if field == "text" else ""
     listed = " and ".join(f'"{name[:60]}"' for name in names[:6])
     return f"{listed} could each be the {field}; name one with --column {field}=NAME{both}"
+
+
+def _is_null(value: object) -> bool:
+    return not isinstance(value, str) and values.missing(value)
 
 
 def _filled(value: object) -> str:

@@ -1,5 +1,6 @@
 """Identifiers, dates, sex and age, as people and systems write them."""
 
+import math
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime
@@ -27,7 +28,7 @@ _PER_YEAR = {"mo": 12, "m": 12, "w": 52, "d": 365}
 def missing(value: object) -> bool:
     """Whether it is what databases and spreadsheets write for no value."""
     if not isinstance(value, str) or len(value) > 100:
-        return value is None
+        return value is None or (isinstance(value, float) and math.isnan(value))
     return (word := value.strip().lower()) in _MISSING or bool(_ERROR_CELL.fullmatch(word))
 
 
@@ -109,7 +110,7 @@ def sex(value: object) -> str | None:
 
 
 def coded_sex(code: str) -> str | None:
-    return _SEXES.get(code.lower())
+    return _SEXES.get(code.strip().lower())
 
 
 def age(value: object) -> int | None:
