@@ -6,12 +6,11 @@ The labels hold only ids and offsets; REPORTS.jsonl has the texts of the TCGA re
 """
 
 import argparse
-import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
+from accuracy import Row, read_labels
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_score
@@ -23,7 +22,6 @@ LABELS = Path(__file__).parent / "labels"
 MODELS = Path(__file__).parent.parent / "vocab" / "models"
 FEWEST_HOSPITALS = 3  # a feature that fewer sources have is one hospital's template
 
-Row = dict[str, Any]
 Example = tuple[list[str], str, str]  # features, answer, source
 
 
@@ -97,11 +95,7 @@ def main() -> None:
         "--hold-out", action="append", default=[], metavar="ROUND", help="a file of labels to leave out"
     )
     args = parser.parse_args()
-    with args.reports.open(encoding="utf-8") as lines:
-        texts = {report["id"]: report["text"] for report in map(json.loads, lines)}
-    files = [file for file in sorted(LABELS.glob("*.jsonl")) if file.stem not in args.hold_out]
-    rows = [json.loads(line) for file in files for line in file.read_text(encoding="utf-8").splitlines()]
-    rows = [row if "text" in row else row | {"text": texts[row["id"]]} for row in rows]
+    rows = read_labels([file for file in sorted(LABELS.glob("*.jsonl")) if file.stem not in args.hold_out], args.reports)
     fit("observations", list(examples(rows, "observation_model", "no", observation_answer)), 0.5)
     fit("sizes", list(examples(rows, "size_model", None, size_answer)), 0.7)
 

@@ -67,7 +67,7 @@ def _by_cue(
     tags, entry, cue = passage.tags, passage.entries[at], (at, at + 1)
     tag, denied = tags[at], stance.assertion is ABSENT
     if tag in T.NO + T.NOT:
-        if denied and at == first and entry.words == ("without",):  # "is not without atypia"
+        if denied and at == first and entry.words[0] in ("without", "devoid"):  # "is not without atypia"
             return stance._replace(assertion=PRESENT)
         return (
             stance._replace(assertion=ABSENT, cue=cue)
@@ -90,6 +90,8 @@ def _by_cue(
     if tag == T.HISTORY:
         of_disease = entry.value != "specimen" or _EARLIER_DISEASE.match(tags, at + 1, stop)
         return stance._replace(cue=cue, earlier=HISTORY) if of_disease else None
+    if tag == T.PURPOSE and at == first and stance.relation and stance.cue and stance.cue[0] > at:
+        return None if entry.words[-1] == "for" else Stance(UNSTATED, cue)  # "Testing for X was negative"
     return Stance(UNSTATED, cue)
 
 
@@ -97,6 +99,8 @@ def _after_head(passage: Passage, at: int, stop: int, stance: Stance, governed: 
     """The stance past a comma or a preposition that follows a noun; None where the cue's reach ends."""
     tags, tag = passage.tags, passage.tags[at]
     if stance.assertion is UNSTATED and not stance.cue and tag in T.COMMA + T.WITH:
+        return None
+    if stance.assertion is UNSTATED and tags[at : at + 2] == T.COMMA + T.WITH:
         return None
     if tags[at - 1] in T.SIGNAL + T.ASPECT + T.CARRIER + T.METHOD or stance.assertion is UNSTATED:
         return stance

@@ -17,7 +17,8 @@ _PREFIX = T.pattern("[WORD QUALIFIER] DASH [AND OR]")
 
 def read_feature(reading: Reading, first: int, head: int) -> None:
     entry, stance, narrower = reading.entries[head], reading.stance(head), reading.knowledge.narrower
-    concept = reading.narrowed(head, first, head) if entry.value else narrower.exactly(reading.words(first, head + 1))
+    vague = entry.tag == T.ASPECT
+    concept = narrower.exactly(reading.words(first, head + 1)) if vague else reading.narrowed(head, first, head)
     if entry.tag == T.CELL and concept:
         _cells(reading, first, head, concept)
     elif concept and _is_tested_for(reading, first, head, concept):

@@ -19,7 +19,7 @@ _CELLS_AFTER = T.pattern("""
     [CELL TUMOR]* ([CELL TUMOR FEATURE] | (?<=QUALIFIER) [SITE WORD])
 """)
 _ATTRIBUTIVE = T.pattern(
-    "[MARKER SLASH]* [PLUS MINUS RESULT]+ [MODIFIER COMMA LETTER]{0,4} [CELL TUMOR]* ([CELL TUMOR])"
+    "(?: [MARKER SLASH COMMA]*+ [PLUS MINUS RESULT]++ ){1,4} [MODIFIER COMMA LETTER]{0,4} [CELL TUMOR]* ([CELL TUMOR])"
 )
 _TESTS_OF_CHANGES = {
     "chromosomal translocation": Test.REARRANGEMENT,
@@ -102,6 +102,16 @@ def implied_test(reading: Reading, concept: str | None, method: str | None) -> T
     return Test.EXPRESSION
 
 
+def _paired_cells(reading: Reading, at: int, clause: Clause) -> int | None:
+    """ "CD20 and CD3 mark B cells and T cells, respectively"."""
+    tags = reading.tags
+    if at >= clause.subject_stop or T.RESPECTIVELY not in tags[clause.object : clause.object_stop]:
+        return None
+    cells = [item for item in range(clause.object, clause.object_stop) if tags[item] == T.CELL]
+    paired = len(cells) == tags.count(T.MARKER, clause.subject, clause.subject_stop)
+    return cells[tags.count(T.MARKER, clause.subject, at)] if paired and tags[at] == T.MARKER else None
+
+
 def cells_of(reading: Reading, at: int, clause: Clause) -> Subject | None:
     """The cells that carry a marker: named after it, on the other side of its relation, or earlier in the sentence."""
     tags, sentence = reading.tags, reading.sentence
@@ -112,14 +122,16 @@ def cells_of(reading: Reading, at: int, clause: Clause) -> Subject | None:
         if clause.subject <= at < clause.subject_stop
         else (clause.subject, clause.subject_stop)
     )
-    cells = reading.head(*other)
+    cells = _paired_cells(reading, at, clause) or reading.head(*other)
     if (cells is None or tags[cells] != T.CELL) and (found := _CELLS_AFTER.match(tags, at, clause.object_stop)):
         cells = found.start(1) if cells is None or found[1] == T.CELL else cells
-    if cells is None and T.METHOD not in tags[other[0] : other[1]] and T.ASPECT not in tags[other[1] - 1]:
+    if cells is None and T.METHOD not in tags[other[0] : other[1]]:
         cells = reading.head(*other, any_noun=True)
+    goes_on = tags[clause.subject : clause.subject_stop] in ("", T.THEY)
     for earlier in reversed(reading.clauses):
         if cells is None and earlier.subject < at:
-            cells = reading.head(earlier.subject, min(at, earlier.subject_stop))
+            cells = reading.head(earlier.subject, min(at, earlier.subject_stop), any_noun=goes_on and earlier.governs)
     if cells is None:
-        cells = reading.head(sentence.first, at, any_noun=at < clause.subject_stop and clause.first > sentence.first)
+        named_before = clause.first > sentence.first or at >= clause.subject_stop
+        cells = reading.head(sentence.first, at, any_noun=named_before)
     return reading.subject(cells) if cells is not None else None

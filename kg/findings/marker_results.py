@@ -24,6 +24,7 @@ _SHOWN = T.pattern("[CELL FEATURE ASPECT TUMOR] | (?<=QUALIFIER) WORD")
 _DESCRIBED = T.pattern("[BE COLON DASH ADVERB OPEN]* QUALIFIER")
 _SEEN_WITH = T.pattern("[FEATURE CELL] .* RESULT [IN BY WITH] [THE MARKER METHOD AND OR COMMA QUALIFIER]* $")
 _PATTERNS = {"nuclear", "cytoplasmic", "membranous", "Golgi", "strong", "weak", "diffuse", "focal", "variable"}
+_LISTING = {"include", "comprise", "comprising", "consist", "consisting", "composed"}
 _NAMES_OF_TESTS = {"assay", "analysis", "study", "status", "test", "testing"}
 
 
@@ -84,19 +85,14 @@ def _shows_something(reading: Reading, clause: Clause, says: Stance | None) -> b
 def _by_relation(reading: Reading, at: int, clause: Clause, says: Stance | None) -> Stance | None:
     own = reading.stance(at)
     if at >= clause.subject_stop:
-        if (
-            own.relation
-            and own.relation.name == "shows"
-            and T.METHOD in reading.tags[clause.subject : clause.subject_stop]
-        ):
-            return _by_pattern(reading, at)  # "The stains include p16"
-        if (
-            own.relation
-            and own.relation.name == "shows"
-            and len(reading.entries[at].words[0]) == 2
-            and not reading.entries[at].words[1:]
-        ):
-            return None  # "The scan showed PR"
+        if own.relation and own.relation.name == "shows":
+            lists = reading.entries[clause.relation_stop - 1].words[0] in _LISTING
+            if lists and (before := _result_before(reading, clause)):
+                return before  # "Antigens not expressed include CD34"
+            if lists and T.METHOD in reading.tags[clause.subject : clause.subject_stop]:
+                return _by_pattern(reading, at)  # "The stains include p16"
+            if len("".join(reading.entries[at].words)) == 2 and T.CELL not in reading.tags[clause.subject : at]:
+                return None  # "The scan showed PR"
         if own.relation or own.assertion is ABSENT:
             return own
         return says if is_test_result(says) and T.MARKER not in reading.tags[clause.subject : clause.relation] else None
@@ -133,13 +129,20 @@ def _by_default(reading: Reading, at: int, clause: Clause, says: Stance | None) 
         and _SEEN_WITH.search(reading.tags, clause.subject, at)
     ):
         return says  # "No organisms are seen on the Giemsa stain"
+    if before := _result_before(reading, clause):
+        return before  # "Negative in the blasts are CD34 and CD117"
+    tied = T.CELL in stretch and T.BLOCK not in stretch and T.METHOD + T.FOR not in stretch
+    return (says or own) if tied and clause.relation < clause.relation_stop else None
+
+
+def _result_before(reading: Reading, clause: Clause) -> Stance | None:
+    """That of the clause before, if it names no marker of its own."""
     number = reading.clauses.index(clause)
     if number and is_test_result(before := reading.said[number - 1]):
         earlier = reading.clauses[number - 1]
         if T.MARKER not in reading.tags[earlier.first : earlier.object_stop]:
-            return before  # "Negative in the blasts are CD34 and CD117"
-    tied = T.CELL in stretch and T.BLOCK not in stretch and T.METHOD + T.FOR not in stretch
-    return (says or own) if tied and clause.relation < clause.relation_stop else None
+            return before
+    return None
 
 
 def _names_test(reading: Reading, signal: int, clause: Clause) -> bool:

@@ -84,7 +84,7 @@ def _is_no_test(reading: Reading, at: int, last: int, marks: list[int]) -> bool:
     tags, entries = reading.tags, reading.entries
     concept = entries[at].value
     if concept in _CLASSES or (
-        _NAMES_CLASS.match(tags, at) and entries[at].words[-1] == "protein" and entries[at].words[2:]
+        _NAMES_CLASS.match(tags, at) and entries[at].words[-2:] == ("repair", "protein")
     ):
         return True  # "the mismatch repair proteins MLH1 and PMS2"
     if last >= 0 and concept and entries[last].value == concept and T.CELL not in tags[last:at]:

@@ -10,6 +10,8 @@ _ABOUT = T.pattern("[CARRIER DISTANCE SIZE GRADE TOTAL] OF? [MODIFIER THE]* $")
 _CATEGORY = T.pattern("OPEN [LETTER TNM] CLOSE (?:$|COLON? TNM)")
 # What a stage means is not what was found: "pT3: tumor invades the adrenal gland or perinephric fat"
 _DEFINITION = T.pattern("(?:[^COLON]* COLON)? TNM [COLON DASH OPEN]* LESION [^NO]* OR")
+_SHARE = T.pattern("[PERCENT NUMBER] OF [THE NUMBER]? $")
+_COUNTED = ("nucleus", "cell", "nucleated cell")
 _QUOTES = '"“”'
 _KEY_NOUNS = {"site", "distance", "size", "grade", "number", "diameter", "type"}
 
@@ -30,6 +32,12 @@ def is_only_named(reading: Reading, first: int, head: int) -> bool:
         about = _ABOUT.search(tags, max(sentence.first, first - 4), first)
         if about and entries[about.start()].words[0] in _KEY_NOUNS and _OF_KEY.match(tags, after, sentence.stop):
             return tags[head] != T.FEATURE or tags[about.start()] == T.CARRIER  # "Site of distant metastasis:"
+    if entries[head].value in _COUNTED and _SHARE.search(tags, max(0, first - 3), first):
+        return True  # "in 64% of nuclei"
+    if T.CONTROL in tags[sentence.first : sentence.stop] and reading.clauses:
+        clause = reading.clauses[reading.clause_at(head)]
+        if T.CONTROL in tags[clause.subject : clause.subject_stop]:
+            return True
     if is_definition(reading) and tags[head] != T.DIAGNOSIS:
         return True
     return _is_label(reading, first, head)

@@ -13,8 +13,8 @@ _LONGEST_PHRASE = 6
 _NO_QUALITY = ("", "lesional", "background")
 _HAS = T.pattern("(?:CELL|DIAGNOSIS|LESION) (?:OPEN [^CLOSE]* CLOSE)? COMMA? ADVERB? (?:WITH|WHICH|SHOWS|(?<=CELL)OF)")
 _NOUN = T.pattern("""
-    (?:[CELL TUMOR FEATURE ASPECT SITE NODE] | (?<=[QUALIFIER SITE]) WORD)
-    (?![CELL TUMOR FEATURE SITE NODE MARKER BLOCK])
+    (?:[CELL TUMOR FEATURE ASPECT SITE NODE] | (?<=[QUALIFIER SITE THE]) WORD (?!WORD))
+    (?![CELL TUMOR FEATURE SITE NODE BLOCK] | MARKER (?![PLUS MINUS OPEN RESULT]))
 """)
 
 
@@ -119,12 +119,20 @@ class Reading:
 
     def head(self, first: int, stop: int, *, any_noun: bool = False) -> int | None:
         """The cells that a stretch names, or else its lesion, or else, if any will do, its first noun."""
-        heads = [found.start() for found in _NOUN.finditer(self.tags, first, stop)]
+        nouns = (found.start() for found in _NOUN.finditer(self.tags, first, stop))
+        heads = [at for at in nouns if not self._is_other(at)]
         for wanted in T.CELL, T.TUMOR, T.FEATURE + T.ASPECT + T.SITE + T.NODE + T.WORD if any_noun else "":
             for at in heads:
                 if self.tags[at] in wanted:
                     return at
         return None
+
+    def _is_other(self, noun: int) -> bool:
+        """A way of staining, or something that is only brought in for comparison."""
+        if self.tags[noun] == T.ASPECT:
+            return self.entries[noun].value != "group"
+        cue = self.stance(noun).cue
+        return cue is not None and self.tags[cue[0]] == T.PURPOSE and self.entries[cue[0]].words[-1] != "for"
 
     def carrier(self, at: int, concept: str | None = None) -> Subject | None:
         """What the sentence gives the feature at an item to: its clause's subject, or cells that stand "with" it."""
@@ -140,9 +148,11 @@ class Reading:
             best = clause.subject_stop - 1 if T.SHOWS in tags[clause.relation : clause.relation_stop] else None
         if best is None or tags[best] != T.CELL:  # only cells have nuclei, whatever the words between
             cells = tags.rfind(T.CELL, self.sentence.first, at)
-            if cells >= 0 and self.knowledge.vocabulary.is_a(concept, "cytologic feature"):
+            if cells >= 0 and not self._is_other(cells) and self.knowledge.vocabulary.is_a(concept, "cytologic feature"):
                 best = cells
         for found in _HAS.finditer(tags, self.sentence.first, at):
+            if self._is_other(found.start()):
+                continue
             if best is None or (tags[found.start()] == T.CELL and (found.start() > best or tags[best] != T.CELL)):
                 best = found.start()
         return self.subject(best) if best is not None else None

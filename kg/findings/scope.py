@@ -180,12 +180,12 @@ def _of_key(passage: Passage, clause: Clause, frame: Stance) -> Stance:
 
 def _given_subject(tags: str, clause: Clause, says: Stance, stances: dict[int, Stance]) -> Stance:
     """What the relation says once its subject is known to be denied or hedged."""
-    if (
-        _DENIED.match(tags, clause.subject, clause.subject_stop)
-        and tags[clause.relation - 1] != T.TO
-        and says.assertion is not UNSTATED
-    ):
-        return says._replace(assertion=OPPOSITE[says.assertion], cue=(clause.subject, clause.subject + 1))
+    if _DENIED.match(tags, clause.subject, clause.subject_stop) and says.assertion is not UNSTATED:
+        denial = says._replace(assertion=OPPOSITE[says.assertion], cue=(clause.subject, clause.subject + 1))
+        if tags[clause.relation - 1] != T.TO:
+            return denial
+        if says.relation and says.relation.name in ("suggests", "confirms"):  # "Nothing to suggest X"
+            return denial._replace(assertion=ABSENT)
     if not clause.main and tags[clause.relation_stop - 1] == T.INVADES and says.assertion is PRESENT:
         described = stances.get(clause.subject_stop - 1)  # "no carcinoma invading the pleura"
         if described and described.assertion is not UNSTATED:
@@ -218,6 +218,8 @@ def _pair_off(
     for clause in clauses:
         items = [found.start() for found in _PAIRED.finditer(tags, clause.subject, clause.subject_stop)]
         results = [found.start() for found in _RESULT.finditer(tags, clause.subject_stop, stop)]
+        if len(items) < 2 and clause is clauses[0]:  # "The cells are negative and positive for A and B"
+            items = [found.start() for found in _PAIRED.finditer(tags, clauses[-1].object, stop)]
         if 1 < len(items) == len(results):
             for item, at in zip(items, results, strict=True):
                 relation = relations[passage.entries[at].value]

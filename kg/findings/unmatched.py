@@ -37,7 +37,7 @@ def read_unmatched(reading: Reading) -> None:
         if head in reading.claimed or _shares_head(reading, head):
             continue
         word, stance = reading.entries[head].words[-1], reading.stance(head)
-        if tags[head] == T.WORD and _DISEASE.match(word):
+        if tags[head] == T.WORD and _DISEASE.search(word):
             reading.add(Kind.DIAGNOSIS, first, stop, stance)
         elif len(word) > 3 and reading.clauses and _is_stated(reading, first):
             if is_observation(reading, first, head, stance):

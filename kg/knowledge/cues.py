@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kg.errors import KnowledgeError
 from kg.knowledge import tags
-from kg.knowledge.spelling import word_key
+from kg.knowledge.spelling import word_keys
 from kg.knowledge.tables import listed, read_table, shipped_tables
 from kg.model import Section
 
@@ -36,7 +36,7 @@ class Sense(NamedTuple):
 
 
 def load_senses() -> dict[tuple[str, ...], list[Sense]]:
-    """By a word's key. The first sense that fits counts."""
+    """By the keys of a word or a cue's phrase. The first sense that fits counts."""
     senses: dict[tuple[str, ...], list[Sense]] = {}
     for table in shipped_tables("senses"):
         for place, row in read_table(table, "words", ("words", "before", "after", "tag", "value")):
@@ -45,7 +45,7 @@ def load_senses() -> dict[tuple[str, ...], list[Sense]]:
             except (KeyError, re.error) as error:
                 raise KnowledgeError(f"{place}: not a pattern of tags: {error}") from error
             for word in listed(row["words"]):
-                senses.setdefault((word_key(word),), []).append(
+                senses.setdefault(tuple(word_keys(word)) or (word,), []).append(
                     Sense(before, after, _tag(place, row), row.get("value", ""))
                 )
     return senses

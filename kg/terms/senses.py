@@ -14,7 +14,7 @@ from kg.text.passage import Passage
 # Items that the code below may change, whatever their word
 _MAY_CHANGE = T.pattern("""
     [MARKER DIAGNOSIS METHOD] | WORD (?<=[CELL TUMOR THEY WHICH MARKER].) | DASH (?<=[MARKER CODE OPEN COLON SLASH].)
-  | RESULT (?<=[NO THE PREPOSITION CARRIER ADVERB QUALIFIER].)
+  | FOR (?<=PROCEDURE.) | RESULT (?<=[NO THE PREPOSITION CARRIER ADVERB QUALIFIER].)
 """)
 _BREAK = re.compile(f"[{G.PARAGRAPH}{G.TITLE_STOP}{G.TITLE_LINE}{G.STOP}{G.LINE}]")
 _ATTRIBUTE = T.pattern("""
@@ -23,11 +23,15 @@ _ATTRIBUTE = T.pattern("""
 """)
 _UNKNOWN_VERB = T.pattern("[CELL TUMOR THEY WHICH MARKER] WORD [THE NO] | [CELL THEY] WORD [MARKER QUALIFIER]")
 _TESTED = T.pattern("[FOR SLASH] MARKER | . MARKER [PLUS DASH SLASH COLON AND BE COMMA] | . MARKER RESULT (?!IN)")
+_ASIDE = T.pattern("COMMA [BUT ADVERB] COMMA (?: (?=[VERB NOT]) | (?<=BE...) )")
+_SHARES_RESULT = T.pattern("(?:[COMMA AND OR]+ MARKER DASH?)+ RESULT")  # "CD20- and IgD-positive"
+_INDICATION = T.pattern("[THE QUALIFIER SITE SIDE ORIGIN]* [DIAGNOSIS FEATURE] (?![PLAIN METHOD WORD])")
 _WITHIN_PHRASE = G.SPACE + G.WRAP + G.FALSE_STOP + G.LINE + G.STOP + G.WIDE
 _REACH = 4
 
 
 def settle_senses(passage: Passage, lexicon: Lexicon) -> Passage:
+    passage = _with_asides_as_adverbs(passage)
     tags, entries = passage.tags, passage.entries
     settled = list(tags)
     by_word = compress(count(), map(lexicon.senses.__contains__, map(itemgetter(2), entries)))
@@ -38,12 +42,19 @@ def settle_senses(passage: Passage, lexicon: Lexicon) -> Passage:
     return replace(passage, tags="".join(settled))
 
 
+def _with_asides_as_adverbs(passage: Passage) -> Passage:
+    """The commas of "CD30, however, labels" part nothing."""
+    return replace(passage, tags=_ASIDE.sub(lambda aside: T.ADVERB * len(aside[0]), passage.tags))
+
+
 def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
     """What an item is here, if not what the lexicon has."""
     tags, gaps, entry = passage.tags, passage.gaps, passage.entries[at]
     tag, value, words = entry
     if tag == T.WORD and _UNKNOWN_VERB.match(tags, at - 1):
         return Entry(T.SHOWS, "states", words) if gaps[at] == G.SPACE and gaps[at + 1] in _WITHIN_PHRASE[:2] else None
+    if tag == T.FOR:  # "resection for perforation"
+        return Entry(T.HISTORY, "", words) if _INDICATION.match(tags, at + 1) and gaps[at] == G.SPACE else None
     if tag == T.DASH:
         return Entry(T.MINUS, "", words) if _is_minus(passage, at) else None
     if value == "isPresent" and _is_attribute(passage, at):
@@ -90,6 +101,8 @@ def _is_minus(passage: Passage, at: int) -> bool:
         return after == T.CLOSE
     if after == T.WORD and passage.entries[at + 1].words == ("ve",):
         return True
+    if (shared := _SHARES_RESULT.match(passage.tags, at + 1, at + 20)) and passage.gaps[shared.end() - 1] == G.HYPHEN:
+        return False
     leads_on = after and after in T.RESULT + T.NUMBER + T.ADVERB + T.QUALIFIER + T.SIGNAL + T.NO + T.NOT + T.SCORE
     if leads_on and passage.gaps[at + 1] not in G.PARAGRAPH + G.TITLE_STOP:
         return False

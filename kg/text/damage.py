@@ -56,7 +56,7 @@ class Speller:
         if not alike and len(word) >= _SHORTEST_FOR_ANY_SLIP - 1:
             slips = (word, word[1:], *_without_one(word)) if word[0] != "a" else (word, *_without_one(word))
             alike = list({known for slip in slips if (known := self._by_slip.get(slip))})
-        return alike[0] if len(alike) == 1 else None
+        return alike[0] if len(alike) == 1 and alike[0] != word + "l" else None  # the noun of "mesangial" is no slip
 
     def split(self, word: str) -> int:
         """The length of the second of two known words that have run together, or 0."""

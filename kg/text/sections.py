@@ -1,5 +1,6 @@
 """Sections, from their headings and from how sentences open where a heading is lost."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from kg.knowledge import tags as T
@@ -26,6 +27,7 @@ _DESCRIBES = T.pattern(
 )
 _QUOTES = T.pattern("[IN THE BUT]* ([HEADING METHOD PROCEDURE]) (?=[^COLON]* [DIAGNOSIS RESULT]) [^BUT SEMICOLON]+")
 _VERDICT = T.pattern("RESULT | GRADED | TNM TNM | SYSTEM")
+_EMPTY_LINE = re.compile(r"\n[^\S\n]*\n|\r\r")
 _LINE_ENDS = G.PARAGRAPH + G.TITLE_LINE + G.LINE
 
 _WITHIN_ADDENDUM = (Section.COMMENT, Section.STUDIES, Section.MICROSCOPIC, Section.SYNOPTIC, Section.SPECIMENS)
@@ -146,10 +148,17 @@ def _end_of_history(passage: Passage, marked: list[_Marked], number: int) -> int
     """At the next heading. Where none is near, at the end of the history's first paragraph."""
     ahead = marked[number + 1 : number + _LONGEST_HISTORY]
     written = marked[number][0] < marked[number][1]
+    paragraph = 0  # the distance to the last sentence after an empty line
     for distance, (first, stop, heading) in enumerate(ahead, 1):
-        new_paragraph = first < stop and passage.gaps[first] == G.PARAGRAPH and (written or distance > 1)
-        if heading or (new_paragraph and _DESCRIBES.match(passage.tags, first, stop)):
+        if heading:
             return number + distance
+        new_paragraph = first < stop and passage.gaps[first] == G.PARAGRAPH and (written or distance > 1)
+        if new_paragraph and _EMPTY_LINE.search(passage.text, passage.ends[first - 1], passage.starts[first]):
+            paragraph = distance
+        if T.HISTORY in passage.tags[first:stop]:
+            paragraph = 0
+        if (new_paragraph or paragraph) and _DESCRIBES.match(passage.tags, first, stop):
+            return number + (paragraph or distance)
     for distance, (first, _, _) in enumerate(ahead, 1):
         if written and (passage.gaps[first] in _LINE_ENDS or distance > 2):
             return number + distance

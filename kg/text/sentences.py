@@ -23,6 +23,7 @@ _SELDOM_ENDS = (
 )
 _SELDOM_BEGINS = T.PREPOSITION + T.AND + T.OR + T.BE + T.WHICH + T.INVASION + T.ASPECT
 _ITEM = T.pattern("[BULLET DASH] | OPEN? [LETTER NUMBER ROMAN] (?:CLOSE|COLON|$) | PART | HEADING (?:COLON|$)")
+_BOX = T.pattern("OPEN TIMES? CLOSE [^COLON]")
 _KEY = T.pattern("[^COLON VERB]{1,9} COLON")
 _BARE_RESULT = T.pattern(
     "DASH? (?:[NOT BE ADVERB QUALIFIER]* RESULT (?![^COLON]* [TARGET COLON] | SIDE? SITE)"
@@ -62,6 +63,8 @@ def _goes_on(passage: Passage, gap: str, first: int, line: int, at: int, followi
     before, after = tags[at - 1], tags[at]
     if after in _CANNOT_BEGIN:
         return True
+    if after == T.OPEN and _BOX.match(tags, at):
+        return False
     if gap in _SOFT:
         if after == T.LETTER and following == at + 1:
             return False

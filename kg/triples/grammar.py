@@ -81,6 +81,8 @@ def _first_subject(passage: Passage, first: int, group: Group, clauses: list[Cla
     if clauses and clauses[-1].subject < clauses[-1].subject_stop and not HEAD.search(tags, first, end):
         if end == first or tags[end - 1] in _LOOSE_END + T.QUALIFIER:  # after "but", the subject goes on
             return clauses[-1].subject, clauses[-1].subject_stop
+    if clauses and end == first and tags[first] in T.VERB and clauses[-1].subject == clauses[-1].object:
+        return clauses.pop()[4:6]  # "CD3 however highlights"
     while end > first and tags[end - 1] in _LOOSE_END:
         end -= 1
     start = start_of_first_subject(passage, first, end, group)

@@ -21,6 +21,7 @@ _ANSWER = T.pattern("AMOUNT | NO | $")
 _BETWEEN_NUMBERS = T.pattern("(?<=[NUMBER PERCENT CODE ROMAN]) [DASH EQUALS] [NUMBER CODE ROMAN]")
 _ASIDE_OF_KEY = T.pattern("[^OPEN CLOSE]{0,8} CLOSE COLON")
 _TARGET = T.pattern("TARGET")
+_IN_CELLS = T.pattern("[IN BY] [THE MODIFIER]* [CELL TUMOR]+")  # "Positive in the tumor cells: CD138"
 _NOUN = T.pattern("[THE MODIFIER CARRIER OBSERVATION]")
 _CONTENT = T.pattern("[TARGET SIGNAL SITE NUMBER CODE EDGE NO SIDE]")
 _SEPARATOR = T.pattern("SEPARATOR")
@@ -80,7 +81,7 @@ _KEYS = T.COLON + T.DASH + T.EQUALS
 def _is_hyphen(passage: Passage, start: int, end: int) -> bool:
     """The dash of a word that was broken at the end of a line, or of "bi- and multinucleated"."""
     glued = passage.tags[start:end] == T.DASH and passage.gaps[start] == G.GLUED
-    return glued and (passage.gaps[end] in G.WRAP + G.FALSE_STOP or passage.tags[end] in T.AND + T.OR)
+    return glued and (passage.gaps[end] in G.WRAP + G.FALSE_STOP or passage.tags[end] in T.AND + T.OR + T.COMMA)
 
 
 def _is_past(passage: Passage, core: int) -> bool:
@@ -96,7 +97,9 @@ def _merge(passage: Passage, last: Group, group: Group, stop: int) -> Group | No
         if tags[group.first] != T.COLON and not touching or _SEPARATOR.search(tags, last.stop, group.first):
             return None
         answered = (group.core >= 0 and tags[group.core] == T.RESULT) or _ANSWER.match(tags, group.stop, stop)
-        if not answered and not _TARGET.search(tags, last.stop, group.first):
+        if not answered and (
+            not _TARGET.search(tags, last.stop, group.first) or _IN_CELLS.fullmatch(tags, last.stop, group.first)
+        ):
             if _lists(passage, last, group, stop) or (last.governs and last.stop == group.first):
                 return last._replace(stop=group.stop, governs=True)
         in_key = touching or (
