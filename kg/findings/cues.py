@@ -17,6 +17,7 @@ _LIST_GOES_ON = T.pattern("(?:[^COMMA WITH]{0,8} COMMA)* [^COMMA WITH]{0,8} [OR 
 _ALTERNATIVES = T.pattern("(?:[^COMMA WITH AND]{0,6} COMMA)* [^COMMA WITH AND]{0,6} OR")
 _NEW_ITEM = T.pattern("AND? (?:THE|WITH)")
 _EARLIER_DISEASE = T.pattern("[MODIFIER THE]* [TUMOR MARKER]")
+_TESTED = T.pattern("[MARKER CODE]")
 _ABOUT = T.pattern("[WORD PLAIN ORIGIN] OF THE")
 _DEGREES = {"focal", "mild", "moderate", "marked", "extensive", "rare", "numerous", "chronic", "background"}
 
@@ -50,6 +51,8 @@ def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance,
                 and base.cue[0] > at
             ):
                 stance = frame  # "the origin of this carcinoma is unclear" doesn't doubt the carcinoma
+            elif stance.earlier and tag in T.COMMA + T.WITH and _is_now(passage, at):
+                stance = frame
             elif headed and stance is not frame:
                 changed = _after_head(passage, at, stop, stance, stance is base, inner) or frame
                 if changed is not stance:
@@ -57,6 +60,13 @@ def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance,
         elif changed_by_cue := _by_cue(passage, first, at, stop, stance, headed, frame, stances):
             inner = headed and tags[at - 1] not in T.COMMA + T.AND
             stance, headed = changed_by_cue, False
+
+
+def _is_now(passage: Passage, at: int) -> bool:
+    """Past "status post biopsy," and at "with residual carcinoma", this specimen is meant again."""
+    if passage.tags[at - 2] == T.HISTORY and passage.tags[at] == T.COMMA:
+        return passage.entries[at - 2].words[0] in ("status", "s")
+    return any(entry.value == "residual" or entry.words == ("now",) for entry in passage.entries[at + 1 : at + 3])
 
 
 def _by_cue(
@@ -79,7 +89,8 @@ def _by_cue(
         return stance._replace(assertion=POSSIBLE, cue=cue)
     if tag == T.HEDGE:
         if not TARGET.search(tags, at + 1, min(stop, at + 8)) and entry.words[-1] not in ("of", "for"):
-            _hedge_last(tags, first, at, stances)
+            if at + 1 == stop or tags[at + 1] not in T.ORIGIN + T.QUALIFIER + T.WORD + T.SITE + T.GRADED:
+                _hedge_last(tags, first, at, stances)  # but "carcinoma, likely metastatic" doubts no carcinoma
             return None
         if tags[at + 1 : at + 3] == T.FOR + T.THE:
             return None  # "the differential for this tumor"
@@ -102,6 +113,8 @@ def _after_head(passage: Passage, at: int, stop: int, stance: Stance, governed: 
         return None
     if stance.assertion is UNSTATED and tags[at : at + 2] == T.COMMA + T.WITH:
         return None
+    if tags[at - 1 : at + 1] == T.SIGNAL + T.IN and not _TESTED.search(tags, at, stop):
+        return None if stance.assertion is ABSENT else stance  # "no staining in the tumor" denies no tumor
     if tags[at - 1] in T.SIGNAL + T.ASPECT + T.CARRIER + T.METHOD or stance.assertion is UNSTATED:
         return stance
     if tag == T.COMMA:

@@ -28,9 +28,9 @@ def read_feature(reading: Reading, first: int, head: int) -> None:
         _prefixed(reading, first, head, stance)
         if reading.knowledge.vocabulary.is_a(concept, "invasion"):
             _elided(reading, first, head, stance)
-            unstate_heading(reading, concept, head)
-            if first == reading.sentence.first and head + 1 == reading.sentence.stop:
-                reading.bare_line = len(reading.findings), head + 1
+        unstate_heading(reading, concept, head)
+        if first == reading.sentence.first and head + 1 == reading.sentence.stop:
+            reading.bare_line = len(reading.findings), head + 1
         kind = Kind.DIAGNOSIS if concept and reading.concepts[concept].kind == "diagnosis" else Kind.FEATURE
         _record(reading, kind, first, head, stance, concept, reading.carrier(first, concept))
 

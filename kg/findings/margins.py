@@ -100,6 +100,8 @@ def _of_subject(reading: Reading, at: int, number: int) -> Stance | None:
             return says
     if value[0] < value[1] and (code := _RESIDUAL_TUMOR.get(reading.entries[value[0]].words[0])):
         return reading.frame(at)._replace(assertion=code, cue=(value[0], value[0] + 1))
+    if says is None and value[0] < value[1] and reading.entries[value[0]].words == ("benign",):
+        return reading.frame(at)._replace(assertion=ABSENT, cue=(value[0], value[0] + 1))
     if _APART.search(tags, *value):
         return _if_close(reading, at, clause)
     if T.MARGIN in tags[value[0] : value[1]]:
@@ -141,7 +143,7 @@ def _as_noun(reading: Reading, first: int, stop: int) -> Stance | None:
 def _if_close(reading: Reading, at: int, clause: Clause) -> Stance | None:
     """Close is clear. A bare distance gives no status."""
     for item in range(clause.first, clause.object_stop):
-        if reading.entries[item].words[0] == "close" and reading.sentence.section is not Section.GROSS:
+        if reading.entries[item].words[0] in ("close", "closely") and reading.sentence.section is not Section.GROSS:
             return reading.frame(at)._replace(assertion=ABSENT, cue=(item, item + 1))
     return None
 

@@ -79,6 +79,8 @@ def _by_noun(reading: Reading, at: int, clause: Clause, says: Stance | None) -> 
 
 def _shows_something(reading: Reading, clause: Clause, says: Stance | None) -> bool:
     shows = says is not None and says.relation is not None and says.relation.name in ("shows", "states")
+    if shows and "normal" in reading.words(clause.object, clause.object_stop):
+        return False
     return shows and _SHOWN.search(reading.tags, clause.object, clause.object_stop) is not None
 
 

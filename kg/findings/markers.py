@@ -171,7 +171,8 @@ def _in_other_cells(reading: Reading, at: int, number: int) -> None:
         ):
             cells = reading.head(clause.object, clause.object_stop)
             if cells is not None and T.MARKER not in reading.tags[clause.object : clause.object_stop]:
-                subject = reading.subject(cells)
+                if (subject := reading.subject(cells)).concept == "cell" and not subject.role:
+                    continue  # "… is negative, marking only rare cells"
                 reading.add(
                     Kind.MARKER,
                     at,

@@ -81,5 +81,5 @@ def unstate_heading(reading: Reading, concept: str | None, first: int) -> None:
         return
     index, stop = reading.bare_line
     earlier = reading.findings[index]
-    if stop == reading.sentence.first and earlier.concept == concept and reading.stance(first).relation:
+    if stop == reading.sentence.first and concept and earlier.concept == concept and reading.stance(first).cue:
         reading.findings[index] = earlier._replace(assertion=Assertion.UNSTATED, status=Status.PENDING)

@@ -17,12 +17,14 @@ _DENIED = T.pattern(
 )  # "No cells express X", "None of the margins is involved"
 _HEDGES = T.pattern("HEDGE [^TARGET]{0,4} (?:FOR [^COMMA]*)? $")  # "The differential (for this tumor) includes"
 _ONLY_HEDGE = T.pattern("[QUALIFIER PLAIN ASPECT ADVERB]* HEDGE [^TARGET SIGNAL]* $")
-_NOTHING = T.pattern("[ADVERB QUALIFIER]* (?:NO [^TARGET]* | NUMBER [^NUMBER UNIT SLASH DASH PLUS]*) $")
+_NOTHING = T.pattern(
+    "[ADVERB QUALIFIER]* (?:NO [^TARGET]* | NUMBER (?:[SLASH PLAIN IN] NUMBER)? [^NUMBER UNIT SLASH DASH PLUS]*) $"
+)
 _ILLEGIBLE = T.pattern(
     "(?:OPEN [^CLOSE NUMBER]* CLOSE)? [WORD SYMBOL LETTER CODE TIMES PLAIN]* (?:$|OF)"
 )  # it may be a damaged "absent"
 _TITLE = T.pattern("MODIFIER* DIAGNOSIS OF THE? SIDE? SITE")
-_TEST = T.pattern("[METHOD MARKER]")
+_TEST = T.pattern("[METHOD MARKER SIGNAL]")
 _PAIRED = T.pattern("[OBSERVATION MARKER MARGIN] (?![OBSERVATION MARGIN]) | EDGE (?=AND EDGE)")
 _RESULT = T.pattern("RESULT")
 _NO_EVIDENCE = (
@@ -93,7 +95,7 @@ def _read_relation(passage: Passage, clause: Clause, relations: dict[str, Relati
     general = T.ADVERB in words and any(entry.value == "general" for entry in passage.entries[first:stop])
     if T.WILL in words or general:  # "… is usually positive" is not said of this case
         assertion = UNSTATED
-    elif T.MAY in words and assertion is PRESENT:
+    elif (T.MAY in words or T.HEDGE in words) and assertion is PRESENT:
         assertion = POSSIBLE
     return Stance(assertion, (first, stop), relation)
 
@@ -164,7 +166,7 @@ def _of_key(passage: Passage, clause: Clause, frame: Stance) -> Stance:
         return frame._replace(assertion=POSSIBLE, cue=(first, first + 1))
     if first < stop and tags[first] == T.NOT and not TARGET.search(tags, first, stop):
         return Stance(UNSTATED, (first, stop))  # "not known", "not resected"
-    if T.COLON not in tags[clause.relation : first]:
+    if T.COLON not in tags[clause.relation : first] or tags[clause.subject] == T.NO:
         return frame
     key = tags[clause.subject : clause.subject_stop]
     if T.DIAGNOSIS in key and T.MARGIN not in key and T.INVASION not in key:

@@ -13,7 +13,7 @@ from kg.text.passage import Passage
 
 # Items that the code below may change, whatever their word
 _MAY_CHANGE = T.pattern("""
-    [MARKER DIAGNOSIS METHOD] | WORD (?<=[CELL TUMOR THEY WHICH MARKER].) | DASH (?<=[MARKER CODE OPEN COLON SLASH].)
+    [MARKER DIAGNOSIS METHOD HISTORY LEGEND] | WORD (?<=[CELL TUMOR THEY WHICH MARKER].) | DASH (?<=[MARKER CODE OPEN COLON SLASH].)
   | FOR (?<=PROCEDURE.) | RESULT (?<=[NO THE PREPOSITION CARRIER ADVERB QUALIFIER].)
 """)
 _BREAK = re.compile(f"[{G.PARAGRAPH}{G.TITLE_STOP}{G.TITLE_LINE}{G.STOP}{G.LINE}]")
@@ -27,6 +27,7 @@ _ASIDE = T.pattern("COMMA [BUT ADVERB] COMMA (?: (?=[VERB NOT]) | (?<=BE...) )")
 _SHARES_RESULT = T.pattern("(?:[COMMA AND OR]+ MARKER DASH?)+ RESULT")  # "CD20- and IgD-positive"
 _INDICATION = T.pattern("[THE QUALIFIER SITE SIDE ORIGIN]* [DIAGNOSIS FEATURE] (?![PLAIN METHOD WORD])")
 _WITHIN_PHRASE = G.SPACE + G.WRAP + G.FALSE_STOP + G.LINE + G.STOP + G.WIDE
+_CHANGES = {"isMethylated", "isMutated", "isAmplified", "isRearranged", "isDeleted"}
 _REACH = 4
 
 
@@ -55,10 +56,16 @@ def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
         return Entry(T.SHOWS, "states", words) if gaps[at] == G.SPACE and gaps[at + 1] in _WITHIN_PHRASE[:2] else None
     if tag == T.FOR:  # "resection for perforation"
         return Entry(T.HISTORY, "", words) if _INDICATION.match(tags, at + 1) and gaps[at] == G.SPACE else None
+    if tag in T.HISTORY + T.LEGEND:  # what is said of patients is general, unlike what is said of the patient
+        plural = "patients" in passage.quote(at, at + 1).lower()
+        if "patient" in words and plural is (tag == T.HISTORY):
+            return Entry(T.LEGEND if plural else T.HISTORY, "", words)
     if tag == T.DASH:
         return Entry(T.MINUS, "", words) if _is_minus(passage, at) else None
     if value == "isPresent" and _is_attribute(passage, at):
         return Entry(T.QUALIFIER, "", words)
+    if value in _CHANGES and tags[at + 1] == T.MARKER and _is_attribute(passage, at):
+        return Entry(T.SIGNAL, value, words)  # "no methylated MGMT promoter"
     if tag == T.NO and _answers_form(passage, at):
         return Entry(T.RESULT, "isAbsent", words)
     if words == ("?",) and gaps[at : at + 2] == 2 * G.GLUED and tags[at + 1] not in T.CLOSE + T.COMMA + T.RESULT:

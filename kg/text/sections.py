@@ -25,6 +25,7 @@ _SECTIONS_SHOW = T.pattern("[THE METHOD QUALIFIER HEADING]* PLAIN (?:[OF FROM] [
 _DESCRIBES = T.pattern(
     "(?![^HISTORY]* HISTORY) (?=.* [VERB]) (?:.* [CELL FEATURE] | [SITE PIECE THE MODIFIER]+ BE RESULT)"
 )
+_OF_CELLS = T.pattern("[THE QUALIFIER]* CELL [BE SHOWS] | [^BLOCK]* SHOWS [^BLOCK]* CELL WITH [^BLOCK]* FEATURE")
 _QUOTES = T.pattern("[IN THE BUT]* ([HEADING METHOD PROCEDURE]) (?=[^COLON]* [DIAGNOSIS RESULT]) [^BUT SEMICOLON]+")
 _VERDICT = T.pattern("RESULT | GRADED | TNM TNM | SYSTEM")
 _EMPTY_LINE = re.compile(r"\n[^\S\n]*\n|\r\r")
@@ -54,7 +55,7 @@ def split_sections(passage: Passage, sentences: Iterable[tuple[int, int]], lexic
         elif section is Section.HISTORY and number >= history_ends:
             section = None
         if first < stop:
-            implied = section if section is Section.GROSS else _implied(passage, first, stop, section)
+            implied = _implied(passage, first, stop, section)
             section, headed = implied, headed or implied is not section
             if (quoted := _quoted_frozen(passage, first, stop, lexicon)) and section is not Section.GROSS:
                 yield first, quoted, Section.FROZEN, headed
@@ -90,6 +91,8 @@ def _stands_out(passage: Passage, at: int) -> bool:
         return before not in T.PREPOSITION + T.OPEN
     if len(passage.entries[at].words) > 1:
         return before not in T.PREPOSITION
+    if passage.entries[at].words == ("comment",):
+        return passage.text[passage.starts[at]].isupper() and before not in T.QUALIFIER + T.SLASH + T.HEADING
     return passage.quote(at, at + 1).isupper() and before not in _BEGINS_KEY
 
 
@@ -169,6 +172,8 @@ def _end_of_history(passage: Passage, marked: list[_Marked], number: int) -> int
 def _implied(passage: Passage, first: int, stop: int, section: Section | None) -> Section | None:
     """The section that a sentence's own words put it in."""
     tags = passage.tags
+    if section is Section.GROSS:  # the naked eye sees no cells
+        return Section.MICROSCOPIC if T.CELL in tags[first:stop] and _OF_CELLS.match(tags, first, stop) else section
     found = _RECEIVED.match(tags, first, stop) if section is not Section.ADDENDUM else None
     if found and _opens_gross(passage, max(found.start("verb"), found.start("made")), section):
         return Section.GROSS

@@ -23,6 +23,7 @@ _SELDOM_ENDS = (
 )
 _SELDOM_BEGINS = T.PREPOSITION + T.AND + T.OR + T.BE + T.WHICH + T.INVASION + T.ASPECT
 _ITEM = T.pattern("[BULLET DASH] | OPEN? [LETTER NUMBER ROMAN] (?:CLOSE|COLON|$) | PART | HEADING (?:COLON|$)")
+_KEY_AFTER_VALUE = T.pattern("[DIAGNOSIS RESULT UNIT] (?=[^MARKER SYSTEM COLON OPEN] [^COLON VERB OPEN]{0,4} COLON)")
 _BOX = T.pattern("OPEN TIMES? CLOSE [^COLON]")
 _KEY = T.pattern("[^COLON VERB]{1,9} COLON")
 _BARE_RESULT = T.pattern(
@@ -46,8 +47,9 @@ def split_sentences(passage: Passage) -> Iterator[tuple[int, int]]:
         return
     small_letters = passage.text.islower()
     breaks = [found.start() for found in _GAP.finditer(gaps, first + 1, stop)]
-    for at, following in pairwise([*breaks, stop]):
-        gap = gaps[at]
+    keys = set(_keys_in_lines(passage))
+    for at, following in pairwise([*sorted(keys.union(breaks)), stop] if keys else [*breaks, stop]):
+        gap = G.TITLE_LINE if at in keys else gaps[at]
         if gap == G.FALSE_STOP and (small_letters or not passage.flattened):
             gap = G.TITLE_STOP
         if not _goes_on(passage, gap, first, line, at, following):
@@ -55,6 +57,16 @@ def split_sentences(passage: Passage) -> Iterator[tuple[int, int]]:
             first = at
         line = at
     yield from _cut(tags, first, stop)
+
+
+def _keys_in_lines(passage: Passage) -> Iterator[int]:
+    """Where a line break is lost, only its capital shows a key: "Type: lobular carcinoma Grade: 2"."""
+    text, starts = passage.text, passage.starts
+    for found in _KEY_AFTER_VALUE.finditer(passage.tags):
+        at = found.start() + 1
+        if passage.gaps[at] == G.SPACE and text[passage.ends[at - 1] - 1].islower():
+            if text[starts[at] : starts[at] + 2].istitle() and passage.quote(at - 1, at).split()[-1].islower():
+                yield at
 
 
 def _goes_on(passage: Passage, gap: str, first: int, line: int, at: int, following: int) -> bool:
@@ -92,7 +104,8 @@ def _goes_on(passage: Passage, gap: str, first: int, line: int, at: int, followi
             not real_stop or before not in (T.NO, T.NOT, T.SHOWS, T.BE, T.INVADES)
         )
     if bare:
-        return any(_OPEN_QUESTION.match(tags, start, at) for start in (line, max(first, at - 30)))
+        starts = line, max(first, at - 30), max(line, tags.rfind(T.COLON, line, at) + 1)
+        return any(_OPEN_QUESTION.match(tags, start, at) for start in starts)
     if after == T.OPEN:
         return tags[at + 1 : at + 3] == T.NUMBER + T.SLASH or not (real_stop or _KEY.match(tags, at, following))
     if real_stop or gap in (G.TITLE_STOP, G.TITLE_LINE):

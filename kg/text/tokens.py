@@ -36,7 +36,7 @@ _JOINED = "j"  # two words that have run together; the tokenizer itself parts th
 
 # What belongs to no token, though it is no gap by itself. It is blanked first, so that a piece needs no context.
 _NOISE = re.compile(
-    r"['’](?<=\w.) ?[sS]\b|\((?<=[a-zA-Z].)[sS]\)|::(?=\w)|\x1b\[[\d;]{0,12}m|\.(?<=[^\W\dxX]\.|\.\.)(?=\d)"
+    r"['’](?<=\w.) ?[sS]\b|\((?<=[a-zA-Z].)[sS]\)|::(?=\w)|\x1b\[[\d;]{0,12}m|\.(?<=[^\W\dxX]\.|\.\.)(?<!\sO\.)(?=\d)"
 )
 _BLANK, _STOP = "\x00", "\x01"
 _GAP = r"""(?:[\s"'`“”‘’_|~^\x00-\x08\x0e-\x1b\u00ad\u200b-\u200f\u2060\ufeff]++|\.(?!\d))*+"""
@@ -44,7 +44,7 @@ _HYPHENS = "-‐‑"
 _TOKEN = r"""(?:
     [a-z]{3,}+(?![^\W_]|[\u0300-\u036f])  # most are plain words
   | [A-Z]?[a-z]{3,}+(?=[A-Z][A-Za-z]|\d) | [A-Z]{5,}+(?=\d)  # a word that has run into the next
-  | (?<=[\d\ ])[cm]m(?=[A-Z][a-z]) | O\.\d++
+  | (?<=[\d\ ])[cm]m(?=[A-Z][a-z]) | O\.\d++ | \d\.l(?=\ ?[cm]m)
   | (?!(?:[xX]|[cm]m(?=[xX]\d))(?:\.?\d|[xX]\d))[^\W\d_][^\W_]*+(?:[\u0300-\u036f]+[^\W_]*)*+
   | \d++(?:\.\d++|,\d\d?(?![,\d])|(?<!(?i:grade|level|stage|score|group)\ \d)(?:\ ?[.,]\ ?[\dO]|\ ?\.\ ?\d\d)(?=\ ?(?:[xX×]|[cCmM][mM])))?
   | \.\d++ | [cm]m | \S )"""
@@ -55,6 +55,7 @@ _TNM = re.compile(r"(?i:[ycrpam]{0,3}(?:[TNM](?:[0-4xoilq]|is|a)[a-d]?\d?(?:mic?
 _UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _ROMAN = re.compile(f"(X{{0,3}})({'|'.join(_UNITS)})")
 _ADJECTIVE = re.compile(r".{2}(?:al|ar|ary|ic|ous|oid|ive|ed|ile|form|ant|ent|like|ory|ish)$")
+_DIGITS = str.maketrans("ol,", "01.", " ")
 _CACHE_LIMIT = 200_000
 
 
@@ -127,7 +128,7 @@ class Tokenizer(dict[str, Word]):
     def _look_up(self, token: str) -> tuple[int, Entry, str, str, str]:
         lexicon, lower = self.lexicon, token.lower()
         if token[0].isdecimal() or "." in token[:2] and token[1:]:
-            key = unicodedata.normalize("NFKC", lower).replace(" ", "").replace(",", ".").replace("o", "0")
+            key = unicodedata.normalize("NFKC", lower).translate(_DIGITS)
             return len(token), Entry(T.NUMBER, key, (key,)), key, lower, ALONE
         key = word_key(token) if token.isalpha() else spelling_key(token) or unicodedata.normalize("NFKC", token)
         entry = lexicon.acronyms.get(key) if token.removesuffix("s").isupper() else None

@@ -110,6 +110,8 @@ def _merge(passage: Passage, last: Group, group: Group, stop: int) -> Group | No
     if last.keyed and last.core < 0 and not group.keyed and not group.governs and not group.finite:
         if group.first - last.stop < 7 and not _CONTENT.search(tags, last.stop, group.first):
             return group._replace(first=last.first, keyed=True, finite=True)  # "Invasion: (select one) absent"
+    if tags[group.stop] == T.SIGNAL and not tags[last.stop : group.first].strip(T.QUALIFIER):
+        touching = touching or tags[last.stop - 1] == T.SHOWS  # "shows weak positive staining"
     if touching and not group.keyed and (passage.entries[last.core].value if last.core >= 0 else "") in _LIGHT:
         if group.core >= 0 and (tags[last.core] != T.RESULT or tags[group.core] != T.RESULT or group.finite):
             return group._replace(first=last.first, keyed=last.keyed, finite=last.finite)

@@ -79,7 +79,8 @@ def divide(passage: Passage, subject: Stretch, group: Group, following: Group) -
         return end, (_last_phrase(tags, first, end), end)
     else:
         cut = _start_of_list(tags, first, end, group)
-    if cut == first and tags[first - 1] in T.FOR + T.OF and (own := _TARGETS.search(tags, first, end)):
+    wants_object = tags[first - 1] in T.FOR + T.OF or passage.entries[first - 1].value in ("excludes", "lacks")
+    if cut == first and wants_object and (own := _TARGETS.search(tags, first, end)):
         cut = own.end() if own.end() < end else cut  # "negative for" keeps at least one object
     return cut, (cut, end)
 
@@ -160,6 +161,8 @@ def _start_of_list(tags: str, first: int, end: int, before: Group) -> int:
     takes_markers = before.governs and before.core >= 0 and tags[before.core] != T.SHOWS
     if not takes_markers and (listed := _MARKER_LIST.search(tags, first, end)):
         return listed.start()
+    if before.core < 0 and not before.keyed and tags[first] == tags[end - 1] == T.MARKER:
+        return first  # "The tumor is A, B and C positive"
     margin = tags.rfind(T.MARGIN, first, end)
     if margin >= 0 and (not before.governs or before.core < 0):
         named = _LISTED_BEFORE.search(tags, first, margin)
