@@ -70,12 +70,12 @@ def examples(
                 yield features, label, row["id"][:7]
 
 
-def fit(name: str, data: list[Example], strength: float) -> None:
+def fit(name: str, data: list[Example], penalty: float) -> None:
     sources = Counter(feature for feature, _ in {(f, source) for features, _, source in data for f in features})
     vectorizer = DictVectorizer()
     table = vectorizer.fit_transform(Counter(f for f in row[0] if sources[f] >= FEWEST_HOSPITALS) for row in data)
     answers, groups = [row[1] for row in data], [row[2] for row in data]
-    model = LogisticRegression(C=strength, max_iter=2000)
+    model = LogisticRegression(alpha=penalty, max_iter=2000)
     accuracy = cross_val_score(model, table, answers, groups=groups, cv=GroupKFold(5)).mean()
     print(f"{name}: {dict(Counter(answers))}, {table.shape[1]} features, accuracy on other hospitals {accuracy:.3f}")
     model.fit(table, answers)
@@ -95,9 +95,11 @@ def main() -> None:
         "--hold-out", action="append", default=[], metavar="ROUND", help="a file of labels to leave out"
     )
     args = parser.parse_args()
-    rows = read_labels([file for file in sorted(LABELS.glob("*.jsonl")) if file.stem not in args.hold_out], args.reports)
-    fit("observations", list(examples(rows, "observation_model", "no", observation_answer)), 0.5)
-    fit("sizes", list(examples(rows, "size_model", None, size_answer)), 0.7)
+    rows = read_labels(
+        [file for file in sorted(LABELS.glob("*.jsonl")) if file.stem not in args.hold_out], args.reports
+    )
+    fit("observations", list(examples(rows, "observation_model", "no", observation_answer)), 2.0)
+    fit("sizes", list(examples(rows, "size_model", None, size_answer)), 1.4)
 
 
 if __name__ == "__main__":

@@ -33,7 +33,8 @@ _OBSERVATION = T.pattern("OBSERVATION")
 _STAGES = T.pattern("[TNM STAGE SYSTEM] | LETTER [NUMBER LETTER]")
 _BLOCK_LIST = T.pattern("OPEN? (?:CODE|TNM) (?:[DASH COMMA AND TO]? [CODE TNM NUMBER])* [COLON DASH CLOSE]")
 _SCALE = T.pattern(
-    "RESULT [COLON OPEN]? COMPARE EQUALS? NUMBER (?![PERCENT UNIT]) | (?:PLUS EQUALS RESULT .*){2}"
+    "MARKER BE RESULT IF"
+    " | RESULT [COLON OPEN]? COMPARE EQUALS? NUMBER (?![PERCENT UNIT]) | (?:PLUS EQUALS RESULT .*){2}"
     " | SCORE NUMBER PLUS? (?:OPEN RESULT CLOSE EQUALS | EQUALS RESULT COLON)"
     " | (?:RESULT OPEN NUMBER [^CLOSE]* PLUS CLOSE COMMA MARKER ){2}"
 )
@@ -146,6 +147,6 @@ def _read_sentence(reading: Reading) -> None:
     if _OBSERVATION.search(tags):
         read_tumor_in_channels(reading)
         read_observations(reading)
-    if T.BE in tags:
+    if T.BE in tags or T.COLON in tags:
         read_traits(reading)
     read_unmatched(reading)

@@ -1,6 +1,6 @@
 """Whether a phrase with a vague head states an observation: "solid areas" does, "other areas" doesn't.
 
-A small learned model decides. Diagnoses and named features never come here.
+A small learned model decides. Diagnoses and named features need no such decision.
 """
 
 from kg.findings.reading import Reading
@@ -9,13 +9,15 @@ from kg.knowledge import tags as T
 from kg.model import Section
 
 _PLACED = T.pattern("[MARGIN NODE]")
+_DESCRIBED = T.pattern("[BE COLON] [ADVERB NOT]* [QUALIFIER WORD]")
+_PARTS_OF_ANY = ("nucleus", "cytoplasm", "chromatin", "cellularity")  # alone, these state nothing
 
 
 def is_observation(reading: Reading, first: int, head: int, stance: Stance, stop: int | None = None) -> bool:
     """Of the phrase from `first` to its head, or on to `stop`."""
     tags, entries, sentence, names = reading.tags, reading.entries, reading.sentence, T.NAMES
     entry, stop, word = entries[head], stop or head + 1, reading.knowledge.word_feature
-    if entry.tag == T.FEATURE:
+    if entry.tag == T.FEATURE and not (first == head and entry.value in _PARTS_OF_ANY):
         return True
     if sentence.section is Section.GROSS and entry.tag in T.LESION + T.ASPECT:
         return False  # the naked eye sees masses and areas everywhere
@@ -38,6 +40,10 @@ def is_observation(reading: Reading, first: int, head: int, stance: Stance, stop
     ]
     if any(other.words[0] in reading.knowledge.lexicon.traits for other in entries[first:stop]):
         features.append("trait")
+    if _DESCRIBED.match(tags, stop, sentence.stop):
+        features.append(f"{kind} described")
+    if T.MARKER in tags[sentence.first : sentence.stop]:
+        features.append(f"{kind} stained")
     if T.PROCEDURE in tags[head : sentence.stop]:
         features.append(f"{kind} of a procedure")
     if entry.tag == T.CELL:

@@ -7,7 +7,7 @@ from kg.findings.mentions import unstate_heading
 from kg.findings.reading import Reading
 from kg.findings.stance import ABSENT, PLAIN, Stance
 from kg.knowledge import tags as T
-from kg.model import Kind, Section, Subject
+from kg.model import Kind, Role, Section, Subject
 from kg.terms.senses import completed
 
 _ELLIPSIS = T.pattern("([QUALIFIER SITE WORD]) (?:COMMA? [AND OR] | COMMA) $")
@@ -26,8 +26,7 @@ def read_feature(reading: Reading, first: int, head: int) -> None:
         reading.add(Kind.MARKER, head, head + 1, stance, concept, method=method if method != "test method" else None)
     elif is_observation(reading, first, head, stance):
         _prefixed(reading, first, head, stance)
-        if reading.knowledge.vocabulary.is_a(concept, "invasion"):
-            _elided(reading, first, head, stance)
+        _elided(reading, first, head, stance, reading.knowledge.vocabulary.is_a(concept, "invasion"))
         unstate_heading(reading, concept, head)
         if first == reading.sentence.first and head + 1 == reading.sentence.stop:
             reading.bare_line = len(reading.findings), head + 1
@@ -44,11 +43,18 @@ def _cells(reading: Reading, first: int, head: int, concept: str) -> None:
     denied = stance.assertion is ABSENT and concept != "cell" and not is_test_result(stance)
     abnormal = not generic and reading.concepts[concept].role == "lesional"
     only_carries = generic and first == head and tags[head + 1] in T.VERB + T.ADVERB and stance is PLAIN
-    if denied or abnormal or (not only_carries and is_observation(reading, first, head, stance)):
+    stained = not generic and _is_stained(reading, head)
+    if denied or abnormal or stained or (not only_carries and is_observation(reading, first, head, stance)):
         beside = any(tag in tags[first - 4 : first] for tag in T.IN + T.WITH)  # other cells are company, not a property
         _record(reading, Kind.FEATURE, first, head, stance, concept, None if beside else reading.carrier(first))
     elif concept != "cell" and reading.sentence.section is not Section.GROSS:
         _record(reading, Kind.CELL, first, head, stance, concept, None)
+
+
+def _is_stained(reading: Reading, head: int) -> bool:
+    """Cells that the sentence has given a marker to are part of the picture, unless they are bystanders."""
+    subject = reading.findings[-1].subject if reading.findings else None
+    return subject is not None and subject.end == reading.passage.ends[head] and subject.role is not Role.BACKGROUND
 
 
 def _record(
@@ -65,9 +71,8 @@ def _prefixed(reading: Reading, first: int, head: int, stance: Stance) -> None:
         prefix, word = reading.entries[first - 3].words[0], "".join(reading.entries[head].words)
         named = (reading.knowledge.lexicon.entries.get(prefix + word[cut:]) for cut in range(2, 7))
         if entry := next((entry for entry in named if entry and entry.tag == T.FEATURE), None):
-            _record(
-                reading, Kind.FEATURE, first - 3, first - 3, stance, entry.value, reading.carrier(first, entry.value)
-            )
+            carrier = reading.carrier(first, entry.value)
+            _record(reading, Kind.FEATURE, first - 3, first - 3, stance, entry.value, carrier)
 
 
 def _is_tested_for(reading: Reading, first: int, head: int, concept: str) -> bool:
@@ -78,16 +83,16 @@ def _is_tested_for(reading: Reading, first: int, head: int, concept: str) -> boo
     return _TEST_FOR.search(reading.tags, sentence.first, first) is not None
 
 
-def _elided(reading: Reading, first: int, head: int, stance: Stance) -> None:
+def _elided(reading: Reading, first: int, head: int, stance: Stance, invasion: bool) -> None:
     """The terms that share this one's head: the first two of "lymphatic, venous or perineural invasion"."""
     words, floor = reading.entries[head].words, reading.sentence.first
     while words[1:] and (found := _ELLIPSIS.search(reading.tags, max(floor, first - 3), first)):
         first = found.start()
         entry = completed(reading.knowledge.lexicon, reading.entries[first].words, words)
-        if entry is None and reading.tags[first] == T.SITE:
+        if entry is None and invasion and reading.tags[first] == T.SITE:
             site = reading.entries[first].value
             reading.add(Kind.FEATURE, first, first + 1, stance, invasion_of(reading, site, first, first + 1), site=site)
             continue
         if not entry or entry.tag != T.FEATURE or entry.value == reading.entries[head].value:
             return
-        reading.add(Kind.FEATURE, first, first + 1, stance, entry.value)
+        reading.add(Kind.FEATURE, first, first + 1, stance, entry.value, subject=reading.carrier(first, entry.value))

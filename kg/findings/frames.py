@@ -47,7 +47,9 @@ def _is_specimen(passage: Passage, noun: int, stop: int) -> bool:
 
 
 def _compares(tags: str, at: int, clause: Clause) -> bool:
-    """This specimen is the topic of "the tumor resembles that of the prior biopsy"."""
+    """This specimen is the topic of "the tumor resembles that of the prior biopsy" and "the mass from a boy has"."""
+    if at < clause.subject_stop:
+        return T.FROM in tags[clause.first : at] and T.SHOWS in tags[clause.relation : clause.relation_stop]
     return any(tag in tags[clause.first : at] for tag in T.PURPOSE + T.AFFIRM + T.FROM) and at > clause.relation
 
 

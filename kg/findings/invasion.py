@@ -12,7 +12,7 @@ _OBJECT = T.pattern("""
     [OF INTO TO IN FROM AND THE MODIFIER PIECE COMPARE NUMBER UNIT PERCENT CARRIER COUNT SLASH TUMOR CELL
      COLON DASH DEPTH]{0,9}?
     (?P<site> SITE+ )
-  | [OF INTO TO ADVERB]* THE? MODIFIER* [WORD PIECE ASPECT PLAIN]
+  | [OF INTO TO ADVERB]* THE? MODIFIER* [WORD PIECE ASPECT PLAIN DEPTH]
 """)
 _ELSEWHERE = T.pattern("[^COMMA AND WITH]{0,9}? [MARGIN NODE]")  # those have findings of their own
 _MEASURED = T.pattern("[SIZE DEPTH DISTANCE PLAIN] OF? [THE LESION QUALIFIER SITE]* $")
@@ -32,6 +32,16 @@ _CHANNELS = {
     "perineural": "perineural invasion",
     "vascular": "vascular invasion",
 }
+_NO_GROWTHS = (
+    "inflammation",
+    "necrosis",
+    "fibrosis",
+    "hemorrhage",
+    "edema",
+    "ulceration",
+    "mitosis",
+    "perineural invasion",
+)
 _SPACES = {"space", "channel", "vessel"}
 
 
@@ -109,9 +119,20 @@ def _read_verb(reading: Reading, clause: Clause, says: Stance) -> None:
         or (clause.main and _NO_LESION.match(tags, clause.subject, clause.subject_stop))
     ):
         return
+    grower = reading.head(clause.subject, clause.subject_stop, any_noun=True)
+    if grower is not None and _is_no_growth(reading, grower):
+        return
     goes_on = found.end() < clause.object_stop and tags[found.end()] in T.PREPOSITION + T.DISTANCE
     if goes_on or not _ELSEWHERE.match(tags, clause.object, clause.object_stop):
         _add(reading, verb, verb, found.end(), says, reading.entries[found.end() - 1].value if found["site"] else None)
+
+
+def _is_no_growth(reading: Reading, noun: int) -> bool:
+    """Inflammation, necrosis and mitoses may extend into a layer, but they invade nothing."""
+    entry, is_a = reading.entries[noun], reading.knowledge.vocabulary.is_a
+    if entry.tag == T.DIAGNOSIS:
+        return not is_a(entry.value, "neoplasm")
+    return entry.tag == T.FEATURE and any(is_a(entry.value, kind) for kind in _NO_GROWTHS)
 
 
 def _read_involved(reading: Reading, clause: Clause, says: Stance) -> None:
@@ -128,6 +149,9 @@ def _read_involved(reading: Reading, clause: Clause, says: Stance) -> None:
         or (says.assertion is ABSENT and clause.governs)
     ):
         return
+    if (by := reading.head(clause.object, clause.object_stop, any_noun=True)) is not None:
+        if _is_no_growth(reading, by) or (tags[by] == T.CELL and reading.subject(by).concept != "neoplastic cell"):
+            return
     site = named.end() - 1
     _add(reading, site, clause.relation_stop - 1, clause.relation_stop, says, reading.entries[site].value)
     if tags[clause.object : clause.object + 1] == T.LESION:

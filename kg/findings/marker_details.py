@@ -21,6 +21,8 @@ _CELLS_AFTER = T.pattern("""
 _ATTRIBUTIVE = T.pattern(
     "(?: [MARKER SLASH COMMA]*+ [PLUS MINUS RESULT]++ ){1,4} [MODIFIER COMMA LETTER]{0,4} [CELL TUMOR]* ([CELL TUMOR])"
 )
+# "The glands are positive for A, and the spindle cells for B"
+_GAPPED = T.pattern("[AND COMMA] THE? [QUALIFIER SITE WORD]* ([CELL ASPECT]) FOR [MARKER COMMA AND QUALIFIER]* $")
 _TESTS_OF_CHANGES = {
     "chromosomal translocation": Test.REARRANGEMENT,
     "chromosomal deletion": Test.DELETION,
@@ -117,6 +119,8 @@ def cells_of(reading: Reading, at: int, clause: Clause) -> Subject | None:
     tags, sentence = reading.tags, reading.sentence
     if found := _ATTRIBUTIVE.match(tags, at + 1, sentence.stop):
         return reading.subject(found.start(1))
+    if found := _GAPPED.search(tags, clause.object, at):
+        return reading.subject(found.start(1))
     other = (
         (clause.object, clause.object_stop)
         if clause.subject <= at < clause.subject_stop
@@ -127,7 +131,7 @@ def cells_of(reading: Reading, at: int, clause: Clause) -> Subject | None:
         cells = found.start(1) if cells is None or found[1] == T.CELL else cells
     if cells is None and T.METHOD not in tags[other[0] : other[1]]:
         cells = reading.head(*other, any_noun=True)
-    goes_on = tags[clause.subject : clause.subject_stop] in ("", T.THEY)
+    goes_on = tags[clause.subject : clause.subject_stop] in ("", T.THEY, T.NO)
     for earlier in reversed(reading.clauses):
         if cells is None and earlier.subject < at:
             cells = reading.head(earlier.subject, min(at, earlier.subject_stop), any_noun=goes_on and earlier.governs)

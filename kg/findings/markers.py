@@ -83,9 +83,7 @@ def _is_no_test(reading: Reading, at: int, last: int, marks: list[int]) -> bool:
     """A class of markers, or another name for the one beside it."""
     tags, entries = reading.tags, reading.entries
     concept = entries[at].value
-    if concept in _CLASSES or (
-        _NAMES_CLASS.match(tags, at) and entries[at].words[-2:] == ("repair", "protein")
-    ):
+    if concept in _CLASSES or (_NAMES_CLASS.match(tags, at) and entries[at].words[-2:] == ("repair", "protein")):
         return True  # "the mismatch repair proteins MLH1 and PMS2"
     if last >= 0 and concept and entries[last].value == concept and T.CELL not in tags[last:at]:
         return (at - last < 7 and T.BUT not in tags[last:at]) or concept == "Ki-67"

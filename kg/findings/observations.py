@@ -52,6 +52,8 @@ def _is_modifier(reading: Reading, head: int) -> bool:
         if tags[head] == T.FEATURE and entries[head].words[-1] in ("invasion", "extension"):
             return tags[head + 1] in T.SIZE + T.DEPTH
         return reading.passage.gaps[found.end() - 1] not in G.WIDE + G.TITLE_LINE + G.PARAGRAPH
+    if tags[head] == T.CELL:
+        return reading.is_attribute(head)
     if head >= 2 and _ECHO.match(tags, head - 2):  # an abbreviation after its term
         return entries[head].value == entries[head - 2].value
     return False

@@ -127,10 +127,17 @@ class Reading:
                     return at
         return None
 
+    def is_attribute(self, noun: int) -> bool:
+        """The "cell" of "cell membranes"."""
+        singular = self.entries[noun].value == "cell" and self.passage.text[self.passage.ends[noun] - 1] in "lL"
+        return singular and self.tags[noun + 1] in T.WORD + T.PIECE + T.BLOCK + T.SIZE + T.PLAIN
+
     def _is_other(self, noun: int) -> bool:
         """A way of staining, or something that is only brought in for comparison."""
         if self.tags[noun] == T.ASPECT:
             return self.entries[noun].value != "group"
+        if self.is_attribute(noun):
+            return True
         cue = self.stance(noun).cue
         return cue is not None and self.tags[cue[0]] == T.PURPOSE and self.entries[cue[0]].words[-1] != "for"
 
@@ -148,7 +155,11 @@ class Reading:
             best = clause.subject_stop - 1 if T.SHOWS in tags[clause.relation : clause.relation_stop] else None
         if best is None or tags[best] != T.CELL:  # only cells have nuclei, whatever the words between
             cells = tags.rfind(T.CELL, self.sentence.first, at)
-            if cells >= 0 and not self._is_other(cells) and self.knowledge.vocabulary.is_a(concept, "cytologic feature"):
+            if (
+                cells >= 0
+                and not self._is_other(cells)
+                and self.knowledge.vocabulary.is_a(concept, "cytologic feature")
+            ):
                 best = cells
         for found in _HAS.finditer(tags, self.sentence.first, at):
             if self._is_other(found.start()):

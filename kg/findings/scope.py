@@ -16,7 +16,7 @@ _DENIED = T.pattern(
     "[THEY THE ADVERB]* NO (?!.* COMMA WITH)"
 )  # "No cells express X", "None of the margins is involved"
 _HEDGES = T.pattern("HEDGE [^TARGET]{0,4} (?:FOR [^COMMA]*)? $")  # "The differential (for this tumor) includes"
-_ONLY_HEDGE = T.pattern("[QUALIFIER PLAIN ASPECT ADVERB]* HEDGE [^TARGET SIGNAL]* $")
+_ONLY_HEDGE = T.pattern("[THE LETTER QUALIFIER PLAIN ASPECT ADVERB]* HEDGE [^TARGET SIGNAL]* $")
 _NOTHING = T.pattern(
     "[ADVERB QUALIFIER]* (?:NO [^TARGET]* | NUMBER (?:[SLASH PLAIN IN] NUMBER)? [^NUMBER UNIT SLASH DASH PLUS]*) $"
 )
@@ -73,6 +73,9 @@ def find_stances(
             _read_object(passage, clause, says, frame, stances)
     if clauses and T.RESPECTIVELY in tags[clauses[0].first : clauses[-1].object_stop + 2]:
         _pair_off(passage, clauses, relations, stances)
+    if clauses and passage.entries[last := clauses[-1].object_stop - 1].value == "sought":  # "… and found none"
+        sought = [at for at, stance in stances.items() if stance.cue and tags[stance.cue[0]] == T.PURPOSE]
+        stances |= dict.fromkeys(sought, Stance(ABSENT, (last, last + 1)))
     return stances, said
 
 
@@ -219,6 +222,7 @@ def _pair_off(
     tags, stop = passage.tags, clauses[-1].object_stop
     for clause in clauses:
         items = [found.start() for found in _PAIRED.finditer(tags, clause.subject, clause.subject_stop)]
+        items = [at for at in items if tags[at] == T.MARKER] or items
         results = [found.start() for found in _RESULT.finditer(tags, clause.subject_stop, stop)]
         if len(items) < 2 and clause is clauses[0]:  # "The cells are negative and positive for A and B"
             items = [found.start() for found in _PAIRED.finditer(tags, clauses[-1].object, stop)]

@@ -1,4 +1,4 @@
-"""Linear measurements. Rules find them; a small learned model says what each measures."""
+"""Linear measurements. Rules find them; for most, a small learned model says what they measure."""
 
 from itertools import islice
 
@@ -15,6 +15,9 @@ _SIZE = T.pattern("""
 """)
 _NOUN = T.pattern("[TUMOR NODE PIECE FEATURE SITE MARGIN DISTANCE DEPTH INVADES INVASION CARRIER PROCEDURE]")
 _RESPECTIVELY = T.pattern("([TUMOR SITE NODE PIECE]) AND THE? MODIFIER*? ([TUMOR SITE NODE PIECE]) [SIZE BE]+ $")
+_LEVEL = T.pattern("[PROCEDURE SITE COMMA] IN NUMBER UNIT (?:$|[COMMA COLON CLOSE])")  # "Colon at 30 cm, biopsy"
+_ATTRIBUTE_OF = T.pattern("[QUALIFIER SIDE SITE GRADED]* ([TUMOR SITE NODE]) (?=$|[COMMA VERB WITH IN AND OPEN])")
+_HOLDER = T.pattern("(?<=BE RESULT) IN [THE LETTER] QUALIFIER? ([SITE PIECE]) SIZE $")
 _NAMES = T.NAMES
 _LARGEST = 10_000  # millimeters; past it, digits are damage or a code
 _ENDS_ITEM = T.COMMA + T.AND + T.CLOSE + T.NUMBER + T.PADDING
@@ -36,17 +39,17 @@ def read_sizes(reading: Reading) -> None:
                 largest = max(largest, float(entry.value) * factor)
         if largest > _LARGEST or entries[first - 2].value == "optics":
             continue
+        if entries[first - 1].words == ("at",) and _LEVEL.match(tags, first - 2, sentence.stop):
+            continue
         last, last_stop = reading.last_size
         listed = (
             last_stop > sentence.first and not tags[last_stop:first].strip(T.COMMA + T.AND) and T.TIMES not in found[0]
         )
-        measures = (
-            last
-            if listed and tags[stop] in _ENDS_ITEM and T.RESPECTIVELY not in tags[stop : sentence.stop]
-            else reading.knowledge.size_model(
-                _features(reading, first, stop, largest), reading.passage.span(first, stop)
-            )
-        )
+        if listed and tags[stop] in _ENDS_ITEM and T.RESPECTIVELY not in tags[stop : sentence.stop]:
+            measures = last
+        elif not (measures := _by_its_noun(reading, first, stop)):
+            features = _features(reading, first, stop, largest)
+            measures = reading.knowledge.size_model(features, reading.passage.span(first, stop))
         if stop < sentence.stop and entries[stop].words == ("away",) and measures == "tumor":
             measures = "margin"
         if measures != NO_FACT:
@@ -54,6 +57,14 @@ def read_sizes(reading: Reading) -> None:
             value = round(largest, 4)
             reading.add(Kind.SIZE, first, stop, reading.frame(first), value=value, measures=measures, qualifiers=bound)
             reading.last_size = measures, stop
+
+
+def _by_its_noun(reading: Reading, first: int, stop: int) -> str:
+    """ "The 8 cm gallbladder" and "in a lobe measuring 13 cm" leave no doubt, whatever else the sentence names."""
+    tags, sentence = reading.tags, reading.sentence
+    after = _ATTRIBUTE_OF.match(tags, stop, sentence.stop) if tags[first - 1] == T.THE else None
+    found = after or _HOLDER.search(tags, max(sentence.first, first - 6), first)
+    return "" if not found else "tumor" if found[1] in T.TUMOR else "other"
 
 
 def _is_bound(reading: Reading, first: int, stop: int) -> bool:

@@ -18,7 +18,7 @@ _PHRASE = T.pattern("""
         (?: WORD | (?<=QUALIFIER) SITE | (?<=BE) QUALIFIER | (?<=BE ADVERB) QUALIFIER ) )
     (?= $ | [COMMA AND OR IN WITH OF BE RESULT OPEN SEMICOLON BUT] )
 """)
-_ADJECTIVES = T.pattern("[QUALIFIER ADVERB WORD AND OR COMMA TO]*+ (?![OBSERVATION SITE PIECE])")
+_ADJECTIVES = T.pattern("[QUALIFIER ADVERB WORD AND OR COMMA TO]*+ (?![OBSERVATION SITE PIECE PLAIN NODE])")
 _DISEASE = re.compile(r".{3}(?:oma|itis|osis|plasia|pathy)$")
 _FIRST = T.pattern(
     "THE? (?P<phrase> [QUALIFIER ADVERB SITE WORD]{0,4} WORD ) (?= $ | [COMMA AND OR IN WITH OF BE RESULT OPEN])"
@@ -76,7 +76,7 @@ def read_traits(reading: Reading) -> None:
     if reading.sentence.section is Section.GROSS:
         return
     for clause, says in zip(reading.clauses, reading.said, strict=True):
-        if T.BE in tags[clause.relation : clause.relation_stop] and (says is None or says.relation is None):
+        if tags[clause.relation] in T.BE + T.COLON + T.ADVERB and (says is None or says.relation is None):
             stated = _ADJECTIVES.match(tags, clause.object, clause.object_stop)
             for at in range(*stated.span()) if stated else ():
                 if (concept := traits.get(reading.entries[at].words[0])) and tags[at] == T.QUALIFIER:

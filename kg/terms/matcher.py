@@ -82,7 +82,7 @@ class Matcher:
                     if gap not in doubtful or whole or not word or len(key) == 1:
                         break
                 if not word:
-                    if at - best_at > 6 or (gap != G.GLUED and entries[at].tag in T.OPEN + T.CLOSE):
+                    if at - best_at > 6 or (gap != G.GLUED and entries[at].tag in (T.OPEN, T.CLOSE)):
                         break
                     continue
                 key = f"{key}/{word}" if word[0].isdigit() and key[-1].isdigit() else key + word

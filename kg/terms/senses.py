@@ -8,20 +8,25 @@ from operator import itemgetter
 from kg.knowledge import tags as T
 from kg.knowledge.lexicon import Entry, Lexicon
 from kg.knowledge.spelling import join_keys
+from kg.terms.legends import sense_of_legend, without_bracketed_legends
 from kg.text import tokens as G
 from kg.text.passage import Passage
 
 # Items that the code below may change, whatever their word
 _MAY_CHANGE = T.pattern("""
-    [MARKER DIAGNOSIS METHOD HISTORY LEGEND] | WORD (?<=[CELL TUMOR THEY WHICH MARKER].) | DASH (?<=[MARKER CODE OPEN COLON SLASH].)
-  | FOR (?<=PROCEDURE.) | RESULT (?<=[NO THE PREPOSITION CARRIER ADVERB QUALIFIER].)
+    [MARKER DIAGNOSIS METHOD HISTORY LEGEND] | WORD (?<=[CELL TUMOR THEY WHICH MARKER].)
+  | DASH (?<=[MARKER CODE OPEN COLON SLASH].)
+  | NUMBER (?<=THE.) (?=SITE? PROCEDURE) | FOR (?<=PROCEDURE.)
+  | RESULT (?<=[NO THE PREPOSITION CARRIER ADVERB QUALIFIER].)
 """)
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _BREAK = re.compile(f"[{G.PARAGRAPH}{G.TITLE_STOP}{G.TITLE_LINE}{G.STOP}{G.LINE}]")
 _ATTRIBUTE = T.pattern("""
     (?:. [NO THE PREPOSITION CARRIER] | [NO THE PREPOSITION] [ADVERB QUALIFIER])
     RESULT [MODIFIER CARRIER]* [TARGET CARRIER WORD SITE]
 """)
 _UNKNOWN_VERB = T.pattern("[CELL TUMOR THEY WHICH MARKER] WORD [THE NO] | [CELL THEY] WORD [MARKER QUALIFIER]")
+_STAINS_CELLS = T.pattern("MARKER WORD [QUALIFIER ADVERB]* CELL")
 _TESTED = T.pattern("[FOR SLASH] MARKER | . MARKER [PLUS DASH SLASH COLON AND BE COMMA] | . MARKER RESULT (?!IN)")
 _ASIDE = T.pattern("COMMA [BUT ADVERB] COMMA (?: (?=[VERB NOT]) | (?<=BE...) )")
 _SHARES_RESULT = T.pattern("(?:[COMMA AND OR]+ MARKER DASH?)+ RESULT")  # "CD20- and IgD-positive"
@@ -32,7 +37,7 @@ _REACH = 4
 
 
 def settle_senses(passage: Passage, lexicon: Lexicon) -> Passage:
-    passage = _with_asides_as_adverbs(passage)
+    passage = replace(passage, tags=without_bracketed_legends(_with_asides_as_adverbs(passage.tags)))
     tags, entries = passage.tags, passage.entries
     settled = list(tags)
     by_word = compress(count(), map(lexicon.senses.__contains__, map(itemgetter(2), entries)))
@@ -43,19 +48,25 @@ def settle_senses(passage: Passage, lexicon: Lexicon) -> Passage:
     return replace(passage, tags="".join(settled))
 
 
-def _with_asides_as_adverbs(passage: Passage) -> Passage:
+def _with_asides_as_adverbs(tags: str) -> str:
     """The commas of "CD30, however, labels" part nothing."""
-    return replace(passage, tags=_ASIDE.sub(lambda aside: T.ADVERB * len(aside[0]), passage.tags))
+    return _ASIDE.sub(lambda aside: T.ADVERB * len(aside[0]), tags)
 
 
 def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
     """What an item is here, if not what the lexicon has."""
     tags, gaps, entry = passage.tags, passage.gaps, passage.entries[at]
     tag, value, words = entry
-    if tag == T.WORD and _UNKNOWN_VERB.match(tags, at - 1):
+    if tag != tags[at]:
+        return None  # part of an aside
+    if tag == T.WORD and _is_verb(passage, at):
         return Entry(T.SHOWS, "states", words) if gaps[at] == G.SPACE and gaps[at + 1] in _WITHIN_PHRASE[:2] else None
+    if tag == T.NUMBER:  # "the 2021 biopsy"
+        return Entry(T.HISTORY, "specimen", words) if _YEAR.fullmatch(value) else None
     if tag == T.FOR:  # "resection for perforation"
         return Entry(T.HISTORY, "", words) if _INDICATION.match(tags, at + 1) and gaps[at] == G.SPACE else None
+    if tag == T.LEGEND and value:
+        return sense_of_legend(passage, at)
     if tag in T.HISTORY + T.LEGEND:  # what is said of patients is general, unlike what is said of the patient
         plural = "patients" in passage.quote(at, at + 1).lower()
         if "patient" in words and plural is (tag == T.HISTORY):
@@ -81,6 +92,13 @@ def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
     elif len(words) == 1 and lexicon.acronyms.get(words[0]) is entry and _in_capitals(passage, at):
         return lexicon.entries.get(words[0])
     return None
+
+
+def _is_verb(passage: Passage, at: int) -> bool:
+    """A word that no list has, between a subject and an object."""
+    if _UNKNOWN_VERB.match(passage.tags, at - 1):
+        return True
+    return bool(_STAINS_CELLS.match(passage.tags, at - 1)) and passage.text[passage.ends[at] - 1] == "s"
 
 
 def _is_attribute(passage: Passage, at: int) -> bool:
@@ -117,7 +135,7 @@ def _is_minus(passage: Passage, at: int) -> bool:
         return (
             passage.gaps[at] == G.GLUED
             or after in T.SEPARATOR + T.CLOSE + T.MARKER
-            or passage.gaps[at + 1] in G.LINE + G.PARAGRAPH
+            or passage.gaps[at + 1] in G.LINE + G.PARAGRAPH + G.TITLE_STOP
         )
     return before in (T.MARKER + T.COLON, T.PLUS + T.SLASH) and after in T.SEPARATOR + T.MARKER
 

@@ -46,7 +46,8 @@ _TOKEN = r"""(?:
   | [A-Z]?[a-z]{3,}+(?=[A-Z][A-Za-z]|\d) | [A-Z]{5,}+(?=\d)  # a word that has run into the next
   | (?<=[\d\ ])[cm]m(?=[A-Z][a-z]) | O\.\d++ | \d\.l(?=\ ?[cm]m)
   | (?!(?:[xX]|[cm]m(?=[xX]\d))(?:\.?\d|[xX]\d))[^\W\d_][^\W_]*+(?:[\u0300-\u036f]+[^\W_]*)*+
-  | \d++(?:\.\d++|,\d\d?(?![,\d])|(?<!(?i:grade|level|stage|score|group)\ \d)(?:\ ?[.,]\ ?[\dO]|\ ?\.\ ?\d\d)(?=\ ?(?:[xX×]|[cCmM][mM])))?
+  | \d++(?:\.\d++|,\d\d?(?![,\d])
+      |(?<!(?i:grade|level|stage|score|group)\ \d)(?:\ ?[.,]\ ?[\dO]|\ ?\.\ ?\d\d)(?=\ ?(?:[xX×]|[cCmM][mM])))?
   | \.\d++ | [cm]m | \S )"""
 _PIECE = re.compile(rf"(?:(?<=\w)[{_HYPHENS}](?=[^\W_])|{_GAP}){_TOKEN}", re.VERBOSE)
 _LEADING_GAP = re.compile(rf"[{_HYPHENS}](?=.)|{_GAP}")

@@ -13,6 +13,7 @@ from kg.triples.subjects import HEAD, Stretch, divide, start_of_first_subject
 _TURN = T.pattern("[SEMICOLON BUT]")
 _LOOSE_END = T.COMMA + T.AND + T.OR + T.WHICH + T.OPEN + T.THEY + T.WITH + T.ADVERB + T.DASH
 _BEFORE_NOUN = T.pattern("(?:^|[COMMA AND OR OPEN PREPOSITION THE NO AMOUNT CLOSE]) [QUALIFIER ADVERB THE]* $")
+_PRONOUN_AFTER_AND = T.pattern("COMMA? AND THEY $")
 _NOUN_FOLLOWS = T.pattern("[MODIFIER METHOD THE]* [TARGET SIGNAL METHOD SITE]")
 
 
@@ -83,6 +84,9 @@ def _first_subject(passage: Passage, first: int, group: Group, clauses: list[Cla
             return clauses[-1].subject, clauses[-1].subject_stop
     if clauses and end == first and tags[first] in T.VERB and clauses[-1].subject == clauses[-1].object:
         return clauses.pop()[4:6]  # "CD3 however highlights"
+    if pronoun := _PRONOUN_AFTER_AND.search(tags, first, end):  # "… but not CD4, and they are"
+        _fragment(passage, first, pronoun.start(), clauses)
+        return end - 1, end
     while end > first and tags[end - 1] in _LOOSE_END:
         end -= 1
     start = start_of_first_subject(passage, first, end, group)

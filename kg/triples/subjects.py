@@ -45,9 +45,11 @@ def start_of_first_subject(passage: Passage, first: int, end: int, group: Group)
     tags = passage.tags
     if group.keyed:
         return _start_of_capitals(passage, first, end) or first
+    comma = tags.rfind(T.COMMA, first, end)
+    if comma >= 0 and tags.startswith(T.AND + T.THE, comma + 1) and passage.entries[end].words[0] in ("is", "was"):
+        return comma + 1  # a verb in the singular has no list as its subject
     if group.governs or end < group.first:
         return first
-    comma = tags.rfind(T.COMMA, first, end)
     if comma < 0:
         return first
     if tags[comma + 1] == T.WITH:

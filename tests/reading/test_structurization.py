@@ -67,7 +67,7 @@ def test_a_whole_description_gives_its_markers_with_their_cells():
 
 
 def test_a_whole_description_gives_its_features():
-    found = facts(HODGKIN, ["feature", "diagnosis"])
+    found = facts(HODGKIN, ["feature", "diagnosis", "cell"])
     of_cells = ("binucleation", "multinucleation", "nucleus", "chromatin", "nucleolus", "cytoplasm")
     assert found >= {(feature, "present", "neoplastic cell") for feature in of_cells}
     assert found >= {("rosette", "present", "T cell"), ("capsular fibrosis", "present", None)}

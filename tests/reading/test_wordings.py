@@ -1,0 +1,99 @@
+"""Wordings that look like another construction, each beside the one that it is not."""
+
+import pytest
+from marked import assertions, findings_of, marked
+
+P, A, Q, H = "present", "absent", "possible", "history"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("[Granulomas], however, could not be found.", [A]),
+        ("[CD3] is negative, however, [CD20] is positive.", [A, P]),
+        ("[Mitoses], [ulceration] and [necrosis] are all lacking.", [A, A, A]),
+        ("[Ulceration] is not seen; neither is [necrosis].", [A, A]),
+        ("I searched for [granulomas] and [viral inclusions] and found none.", [A, A]),
+        ("Nothing to suggest [lymphoma].", [A]),
+        ("Suspicious for, but not diagnostic of, [adenocarcinoma].", [Q]),
+        ("[Thymoma] remains a possibility.", [Q]),
+        ("[Serous carcinoma], likely metastatic from the ovary.", [P]),
+        ("The mucosa is not devoid of [inflammation].", [P]),
+        ("Much of the core is lost to [necrosis].", [P]),
+        ("[Necrosis]: Present with [calcification].", [P, P]),
+        ("[Mitoses]: 0/10 HPF", [A]),
+        ("[Vascular invasion]\nNo [vascular invasion].", [None, A]),
+        ("There is no [rhab-\ndoid morphology].", [A]),
+        ("Type: [lobular carcinoma] Histologic grade: 2", [P]),
+        ("The case is classified as [mantle cell lymphoma].", [P]),
+        ("Blasts make up 40% of the differential and contain [Auer rods].", [P]),
+        # Whose it is, and when
+        ("Colon, resection for [diverticulitis].", [H]),
+        ("Prior diagnosis of [follicular lymphoma].", [H]),
+        ("[Melanoma] was diagnosed in 2019.", [H]),
+        ("The 2020 biopsy showed [cirrhosis].", [H]),
+        ("This node from a 9-year-old shows [necrosis].", [P]),
+        ("Status post biopsy for [carcinoma] with residual [ductal carcinoma in situ].", [H, P]),
+        ("He has a history of [seminoma], and a scan is recommended.", [H]),
+        ("Indication: [Hepatitis].\n\nThe core is 15 mm long. [Steatosis] affects half of it.", [H, P]),
+        ("Patients with [glioma] benefit from treatment.", [None]),
+        # Markers
+        ("The cells are [CD20]- and [IgD]-positive.", [P, P]),
+        ("The blasts are [CD34]-, [CD117]+.", [A, P]),
+        ("Most cells express [CD4], and none expresses [ALK] or [CD8].", [P, A, A]),
+        ("They express [CD3] but neither [CD4] nor [CD8], and they are negative for [CD5].", [P, A, A, A]),
+        ("There are mutations in [TET2] but none in [IDH2].", [P, A]),
+        ("Testing for [NPM1] and [FLT3] mutations was negative.", [A, A]),
+        ("Mutations in [KRAS] are not evaluated.", [None]),
+        ("Antigens not expressed include [CD34] and [CD41].", [A, A]),
+        ("Negative in tumor cells: [CD20], [PAX5].", [A, A]),
+        ("The cells are negative and positive for [p63] and [GATA3], respectively.", [A, P]),
+        ("No methylated [MGMT promoter] is detected.", [A]),
+        ("Stains for [MLH1] reveal no staining in the [tumor].", [A, None]),
+        ("[HER2] is negative (score 1+) per ASCO/CAP 2018 guidelines.", [A]),
+        ("[ER] is positive (cutoff 1%), and [PR] is negative.", [P, A]),
+        ("This tumor is considered positive for [ER].", [P]),
+        ("[ER] staining in more than 1% of cells is considered positive.", [None]),
+    ],
+)
+def test_assertions(sentence, expected):
+    assert assertions(sentence) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "carriers"),
+    [
+        ("The glands are negative for [p63].", ["glands"]),
+        ("The abnormal population expresses [CD13]; it is negative for [CD34].", ["abnormal population"] * 2),
+        ("[CD3] instead highlights the small T cells.", ["small T cells"]),
+        ("Neoplastic cells [CD20]+, [CD10]-.", ["Neoplastic cells"] * 2),
+        ("[CD20] and [CD3] mark B cells and T cells, respectively.", ["B cells", "T cells"]),
+        ("The plasma cells are positive for [CD138], and the T cells for [CD3].", ["plasma cells", "T cells"]),
+        ("The histiocytes are large; unlike Langerhans cells, they lack [CD1a].", ["histiocytes"]),
+        ("There are [CD33]-positive, [CD34]-negative blasts.", ["blasts"] * 2),
+    ],
+)
+def test_what_carries_a_marker(sentence, carriers):
+    text = sentence.replace("[", "").replace("]", "")
+    assert [text[finding.subject.start : finding.subject.end] for finding in marked(sentence)] == carriers
+
+
+def test_a_size_before_a_noun_measures_that_noun():
+    sizes = findings_of("A 6 mm polyp is present in the 8.5 cm gallbladder.", ["size"])
+    assert [(size.value, size.measures) for size in sizes] == [(6, "tumor"), (85, "other")]
+
+
+def test_only_a_growth_invades():
+    def invaded(text):
+        return [finding.site for finding in findings_of(text) if finding.anchor == "InvasionStudy"]
+
+    assert invaded("Adenocarcinoma extends into the submucosa.") == ["submucosa"]
+    assert invaded("Inflammation extends into the submucosa.") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "sizes"),
+    [("Neuroendocrine tumor, grade 1, 5 mm.", [5]), ("TUMOR WITHIN O.3 CM OF MARGIN", [3]), ("Colon at 30 cm:", [])],
+)
+def test_numbers_that_are_no_part_of_a_size(text, sizes):
+    assert [finding.value for finding in findings_of(text, ["size"])] == sizes
