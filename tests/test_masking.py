@@ -33,6 +33,12 @@ def masker(filled):
         "Blocks {keep|A10-15} and {keep|B1-B12}; see {number|S09-77}.",
         "{keep|3.5x2.0x1.0cm}, {keep|46,XY[20]}, {keep|8500/3}, {keep|C50.911}, {keep|500-1000} cells, {keep|pT2N1M0}",
         "Patient:\u00a0{name|Zoe\u0308 Qwelane}\r\nMRN:\u00a0{number|4471}\r\n{keep|Necrosis}.",
+        "Signed by {name|Anna Gross}, MD\n{keep|Gross} description: a {keep|tan, brown} nodule.",
+        "Seen by Drs. {name|Brown}, {name|Green} and {name|Stone}. Dr. {name|He} agrees. {keep|He} has a {keep|stone}.",
+        "Pt {name|WHITE, GRACE}; MRN {number|A123456(7)}\n{keep|FRANK NECROSIS}, {keep|GRAY-WHITE}.",
+        "{name|Greene, Forest}   Male   {birth|4/22/1964}\nLast name: {name|Hodgkin}\n{keep|Hodgkin} lymphoma.",
+        "Dr. {name|Ito} gave it {keep|Gleason} 7, {keep|Clark} IV, {keep|Fuhrman} 2, and thought of {keep|Hodgkin}.",
+        "Mrs. {name|Ito} has {keep|Crohn's}, {keep|Barrett} esophagus and {keep|Paget} disease; {keep|pNO}.",
         "Tumor extension: {keep|12} mm. Extranodal extension {keep|3/17}. Call ext. {phone|4471}.",
     ],
 )

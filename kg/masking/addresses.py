@@ -17,7 +17,7 @@ _STREETS = """street|st|avenue|ave|road|rd|boulevard|blvd|lane|drive|court|place
     |parkway|pkwy|highway|hwy|trail|square|plaza|gardens|grove|mews|parade|pike|turnpike|broadway|esplanade|quay"""
 _DOUBTFUL = "Dr|Ln|Ct|Pl|Ter|Cir|Sq|Loop|Row|Run|Walk|Path|Hill|Ridge|Park|Rise|View|Green|Cove|Crossing|Alley|Bend"
 _BEFORE_ITS_NAME, _AFTER_ITS_NAME = "rue|calle|avenida|rua|camino|paseo", "stra(?:ss|ß)e|straat|weg|gasse|gatan|laan"
-_NUMBER = r"(?:\d{1,6}[A-Za-z]?(?:[-/]\d{1,4})?|One(?=[ ][A-Z][a-z]))"
+_NUMBER = r"(?:\d{1,6}[A-Za-z]?(?:[-/]\d{1,4})?|(?:One|Two|Three|Four|Five|Six|Seven|Eight|Nine|Ten)(?=[ ][A-Z][a-z]))"
 _HOUSE = rf"(?:The[ ]{_WORD}|{_TOWN}[ ](?:House|Cottage|Farm|Lodge|Building|Towers?|Apartments|Manor))"
 _STREET = rf"""(?:{_UNIT},?[ ])? (?:{_HOUSE},\s)? (?:
     {_NUMBER},?[ ] (?:(?:{_WORD}|\d+(?i:st|nd|rd|th))\s){{1,4}}
@@ -25,7 +25,8 @@ _STREET = rf"""(?:{_UNIT},?[ ])? (?:{_HOUSE},\s)? (?:
       | (?:DR|LN|CT|PL) (?=\.?\s?(?:{_UNIT}|,?\s*{_TOWN},?[ ]{_STATE}\b)) )\b
     (?:\.?[ ](?:[NS][EW]?|[EW]|North|South|East|West)\b)?
   | {_NUMBER}[ ] (?:[a-z]+[ ]){{1,3}} (?:street|avenue|ave|road|rd|boulevard|blvd|lane|drive)\b
-  | (?:{_NUMBER}[ ])? (?i:(?:county|state)[ ](?:road|route|highway)|rural[ ]route|highway|RR(?=[ ]\d+,?[ ]box))[ ]\d+
+  | (?:{_NUMBER}[ ])? (?i:(?:county|state)[ ](?:road|route|highway)|rural[ ]route|highway
+    |(?:RR|HCR?)(?=[ ]\d+,?[ ]box))[ ]\d+
   | (?:[A-Z][a-z]+[ ]){{1,2}} (?:Street|Avenue|Road|Boulevard|Lane|Drive|Terrace|Parkway|Highway)\b
   | (?i:p\.?[ ]?o\.?[ ]box|post[ ]office[ ]box)[ ]\d+
   | (?:{_NUMBER},?[ ])? (?i:{_BEFORE_ITS_NAME})[ ] (?:(?:de|des|du|la|del|los|las)[ ]){{0,2}} {_TOWN}

@@ -18,7 +18,7 @@ _DATE = re.compile(
     ) (?![^\WT_]|[-/.]\d|\ ?[cm]m\b)""",
     _FLAGS,
 )
-_BIRTH = r"\b(?:d[./\ ]?[o0][./\ ]?b|birth\w*|born|b(?=\.)|bd)\b"
+_BIRTH = r"\b(?:d[./\ ]?[o0][./\ ]?b|birth\w*|born|delivered|b(?=\.)|bd)\b"
 _AFTER_BIRTH = re.compile(rf"{_BIRTH}(?:(?!date|collect|receiv|report)[^\n]|date(?<=birth\ date)){{0,32}}\s*\Z", _FLAGS)
 _PART_OF_BIRTH_DATE = re.compile(
     rf"""{_BIRTH} (?:[\s.:=(-]|date|year|in|on|the|is|was){{1,24}}

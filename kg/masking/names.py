@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from kg.masking.odd_names import with_odd_names
+from kg.masking.surroundings import find_company
 from kg.masking.words import Tagger, Words, plain
 
 _INITIALS = r"(?:[Ip]\.?){0,3}"
@@ -12,7 +14,7 @@ _MORE = rf"""(?:
     (?:["(][GSUgsmW]["*])? {_INITIALS} (?: [GSU] | [gs](?!:) )
   | (?<=[GgU]) {_INITIALS} [mW](?![:E]) | (?<=[SsmW]) {_INITIALS} m(?![:EMW])
   | (?<=[GgUs])[uE](?![:M]) | (?<=[Ggm])M(?=[,.Cf&V_/]|$) | (?<=[Ggl])[la]
-  | (?<=[Gg]) (?:I\.?)?/[SU](?!:)
+  | (?<=[^GSUgsm]G) m(?=:w|:V) | (?<=[Gg]) (?:I\.?)?/[SU](?!:)
 ){{0,5}} (?:I(?!\.?[wlaMW9])){{0,2}} (?: ,?J | ,I(?=[\#_/]) )?"""
 _LIKELY = rf"""(?: (?: [gsmWu]?{_INITIALS}[GSU] | {_SOME_INITIALS}[gsm](?!E) | g{_INITIALS}[gsm](?![:E]) ) {_MORE} )"""
 _ANY = rf"(?: {_LIKELY} | {_INITIALS} [gsmul](?!:) {_MORE} | {_SOME_INITIALS} [WEM](?![:M]) | a[la] )"
@@ -26,7 +28,8 @@ _CUED = [
         # Patient name: DOE, Jane
         rf"""[LR] (?:\([wI]\*)? [_.]? (?::+-?|-) _?
             (?P<name> [WEM]?[WEMsm],[GU]{_MORE} | (?![WEM]){_REVERSED} | [WEM],g
-            | {_ANY} | [gW][WEM](?=[_/\#C]|,C|$) | I(?=[._/]|$) )""",
+            | {_ANY} | [gW][WEM]?(?=[_/\#C]|,C|$) | I(?=[._/]|$) )""",
+        r"L:_? (?P<name> [al],[alw]I? | [al][al]{1,2} | lw ) (?=[_/\#VL]|$)",
         rf"(?: [LR]:/ | (?<![wfa])[LR][/_] ) (?P<name> {_SURELY_REVERSED} | {_LIKELY} )",
         # Dr. Doe
         rf"T \.? /? (?P<name> {_ANY} | {_INITIALS}[gsmu] | [WEM](?=[wfbyV,'.B&]|$) | a | (?<!/)I\.?I?(?![wMW]) )",
@@ -36,7 +39,7 @@ _CUED = [
         rf"(?P<name> {_LIKELY} ) ,? [cR]",
         # signed by Jane Doe
         rf"""B [,:]? [_/]{{0,2}} (?P<name> {_SURELY_REVERSED} | {_LIKELY} | [gs](?![:EMWw]){_MORE} | u(?![EMWw])
-            | l[la] | (?:l|(?<=:)[MWIa])(?=[/._&]|$) | [mWu][smu](?=[/.,f&]|$) )""",
+            | l[la] | (?<=,/)[mW](?=/|$) | (?:l|(?<=:)[MWIa])(?=[/._&]|$) | [mWu][smu](?=[/.,f&]|$) )""",
         rf"y :? (?P<name> [GSU][GSUgsu]{_MORE} | [GSU],[GUg] | {_SOME_INITIALS}[GSUgsm](?![EM]) | g[gs](?![EM]) )",
         # her daughter, Jane
         rf"""[LR] [,(]? "?
@@ -55,6 +58,7 @@ _BARE = [
     for pattern in (
         # alone on its line
         rf"(?:^|(?<=/)) (?P<name> [GSU]{{1,2}},[GSUg]{_MORE} ) (?=[/_]|$)",
+        rf"(?:^|(?<=[/_])) (?P<name> (?:I\.){{1,3}} U {_MORE} ) (?=[/_&,(]|$)",
         # anywhere
         rf"(?P<name> (?: G | g{_INITIALS}[GS] | gI\.[Usm] | [Ugsm]?S ) {_MORE} ) (?!'?E)",
         rf"""(?P<name> (?:[SU]{_MORE}|[gsmuW]) ,G{_MORE} | S,[Ug]I?
@@ -64,11 +68,15 @@ _BARE = [
 # Drs. Doe, Roe and Poe; Jane Doe, MD/abc
 _ANOTHER = re.compile(
     rf"""(?:,?C\.?)? (?: ,?& | [,;] )
-        (?P<name> {_LIKELY}(?![EM]) | (?<=&)[gsm](?![:EMWm]) | (?<=[C.]&)[lu](?=/|$) )""",
+        (?P<name> {_LIKELY}(?![EM]) | (?<=&)[gsm](?![:EMWm]) | [gsm](?=(?:,[GSUgsm])*,?&[GSUgsm](?![EM]))
+        | (?<=&)[lu](?=/|$) )""",
     re.VERBOSE,
 )
 _CAPITALIZED = re.compile(r"[GSUugsmWME](?:(?:I\.?|p){0,2}[GSUugsmWME])*+")
-_DRUG = re.compile(r"(?:mab|[nrl]ib|platin|[my]cin|bicin|tine|bine|taxel|xol|fen|zole|mide|stane|[ds]ex|plex|ase|one)$")
+_DRUG = re.compile(
+    r"(?:mab|[nrl]ib|platin|[myb]icin|mycin|[a-z]{4}(?:[aiu]stine|[al]bine)|taxel|xol|xifen|zole|[ao]mide|stane|[ds]ex"
+    r"|plex|[a-z]{4}ase|[ai]sone|olone)$"
+)
 _TYPISTS = re.compile(
     r"(?<![^\s(])[A-Z]{2,3}[/:](?!neu|ml|dl|hpf|mm|cm|and|or|pos|neg|no|see|not)[a-z]{2,3}(?=\)|[ \d/]*$)", re.MULTILINE
 )
@@ -77,13 +85,16 @@ _EPONYM = re.compile("'?E")
 
 def find_names(text: str, tagger: Tagger, known: Iterable[str] = ()) -> Iterator[tuple[int, int]]:
     """The spans of names. A name that is found once, or is `known`, is found wherever else it stands."""
-    tags, spans, written = words = tagger.words(text)
+    tags, spans, written = words = with_odd_names(tagger.words(text), tagger)
     yield from (found.span() for found in _TYPISTS.finditer(text))
     runs = [found.span("name") for rule in _CUED for found in rule.finditer(tags)]
     bare = [found.span("name") for rule in _BARE for found in rule.finditer(tags)]
     runs += (run for run in (*bare, *_capitalized(words, tagger)) if not _in_term(words, *run, tagger))
     runs += _listed_after(tags, {stop for _, stop in runs})
     names = {plain(word) for name in known for word in re.findall(r"[^\W\d_]{2,}", name)}
+    if company := list(find_company(words, runs, tagger)):  # too weak a sign to mask the word elsewhere
+        company += find_company(words, runs + company, tagger)
+        yield from ((spans[first][0], spans[stop - 1][1]) for first, stop in company)
     for first, stop in runs:
         yield spans[first][0], spans[stop - 1][1]
         for at in range(first, stop):
@@ -128,7 +139,7 @@ def _is_full_name(words: Words, first: int, stop: int, tagger: Tagger) -> bool:
     given = tagger.is_given(written[0])
     listed = given and tagger.is_surname(written[-1]) and "M" not in run
     if not all(word[-1].islower() for word in written if len(word) > 3):  # in capitals, case says nothing
-        return listed and run in ("gs", "gg", "gm", "mg", "ms", "sg", "ss")
+        return run in ("UU", "Ug") or (listed and run in ("gs", "gg", "gm", "mg", "ms", "sg", "ss"))
     if listed or (given and run[1:] == "s") or re.fullmatch("[GSUugs]*U[GSUugs]*", run):
         return True
     return _inside_sentence(words, first) and bool(re.fullmatch("[gs]*g[gs]*|[gU][WMmu]|[Wm]U", run))
@@ -136,9 +147,11 @@ def _is_full_name(words: Words, first: int, stop: int, tagger: Tagger) -> bool:
 
 def _is_lone_name(words: Words, at: int, stop: int, tagger: Tagger) -> bool:
     tag, word, after = words.tags[at], words.written[at], words.tags[stop : stop + 1]
-    if not word[-1].islower() or not at:
+    if not word[-1].islower():
         return False
-    if words.tags[at - 1] == "R" and words.written[at - 1][-1].islower() and after in ("w", "f", "V", ",", "("):
+    if tag == "U" and after in ("&", "'", "f", "V") and not _DRUG.search(word):  # the subject of a sentence
+        return True
+    if at and words.tags[at - 1] == "R" and words.written[at - 1][-1].islower() and after in ("w", "f", "V", ",", "("):
         return tag in "Wusg"
     names_a_thing = after in ("w", "a", "l", "9", ":", "-") and not words.written[stop].endswith("ed")
     unusual = tag in "Ug" or (tag == "s" and tagger.is_surname(word))

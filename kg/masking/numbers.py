@@ -11,7 +11,10 @@ _FLAGS = re.VERBOSE | re.IGNORECASE
 _DASH = r"[-‐‑–]"
 # Letters and digits with their inner punctuation, from the first piece on.
 _JOINT = rf"(?: {_DASH} | [_.] | /(?![a-zµ]) | (?<=\d):(?=[^\W_]{{4}}|[A-Z]+:) | (?<=:[A-Z]{{2}}): )"
-_CODE = re.compile(rf"(?<![^\W_]) (?=[^\s\d.]{{0,16}}\.?\d) [^\W_]++ (?:{_JOINT}[^\W_]++){{0,8}}", re.VERBOSE)
+_CHECK_DIGIT = r"(?:(?<=\d{6})\(\w\))?"
+_CODE = re.compile(
+    rf"(?<![^\W_]) (?=[^\s\d.]{{0,16}}\.?\d) [^\W_]++ (?:{_JOINT}[^\W_]++){{0,8}} {_CHECK_DIGIT}", re.VERBOSE
+)
 _GROUPS = re.compile(
     r"(?:[ ](?:\d{2,}(?:-\d+)*|(?<=\d{4} )\d|[A-Z]\b(?![./']))(?![\w/:%]|[.,]\d|[ -]?(?:[cm]m|y|x)\b|-?\ ?year)){1,4}"
 )

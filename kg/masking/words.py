@@ -73,6 +73,8 @@ class Tagger:
         for category, phrase in _phrases():
             if category in _CUES:
                 self._cues.setdefault(tuple(map(plain, _TOKEN.findall(phrase))), _CUES[category])
+            elif category == "surname":
+                self._surnames.add(phrase)
             else:
                 self._medical.update(map(word_key, re.findall(r"\w+", phrase)))
                 self._surnames.update(phrase.split() if category == "eponym" else ())
