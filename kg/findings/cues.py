@@ -15,6 +15,7 @@ _STEP = T.pattern("""
 """)
 _LIST_GOES_ON = T.pattern("(?:[^COMMA WITH]{0,8} COMMA)* [^COMMA WITH]{0,8} [OR AND] | [MODIFIER CARRIER]* TARGET")
 _ALTERNATIVES = T.pattern("(?:[^COMMA WITH AND]{0,6} COMMA)* [^COMMA WITH AND]{0,6} OR")
+_MARKERS_GO_ON = T.pattern("MARKER (?:COMMA MARKER)+ COMMA? AND MARKER (?![SIGNAL PLUS])")
 _NEW_ITEM = T.pattern("AND? (?:THE|WITH)")
 _EARLIER_DISEASE = T.pattern("[MODIFIER THE]* [TUMOR MARKER]")
 _TESTED = T.pattern("[MARKER CODE]")
@@ -141,7 +142,7 @@ def _list_goes_on(passage: Passage, comma: int, stop: int, stance: Stance, gover
     new_item = _NEW_ITEM.match(tags, comma + 1, stop)
     if governed and stance.relation:
         return T.MARKER in tags[comma:stop] or not new_item
-    if _ALTERNATIVES.match(tags, comma + 1, stop):
+    if _ALTERNATIVES.match(tags, comma + 1, stop) or _MARKERS_GO_ON.match(tags, comma - 1, stop):
         return True
     if new_item or (inner and stance.assertion is ABSENT) or not _LIST_GOES_ON.match(tags, comma + 1, stop):
         return False

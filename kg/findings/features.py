@@ -1,5 +1,6 @@
 """Features and cell populations."""
 
+from kg.findings.carriers import carrier_of
 from kg.findings.doubts import is_observation
 from kg.findings.invasion import invasion_of
 from kg.findings.marker_results import is_test_result
@@ -31,7 +32,7 @@ def read_feature(reading: Reading, first: int, head: int) -> None:
         if first == reading.sentence.first and head + 1 == reading.sentence.stop:
             reading.bare_line = len(reading.findings), head + 1
         kind = Kind.DIAGNOSIS if concept and reading.concepts[concept].kind == "diagnosis" else Kind.FEATURE
-        _record(reading, kind, first, head, stance, concept, reading.carrier(first, concept))
+        _record(reading, kind, first, head, stance, concept, carrier_of(reading, first, concept))
 
 
 def _cells(reading: Reading, first: int, head: int, concept: str) -> None:
@@ -46,7 +47,7 @@ def _cells(reading: Reading, first: int, head: int, concept: str) -> None:
     stained = not generic and _is_stained(reading, head)
     if denied or abnormal or stained or (not only_carries and is_observation(reading, first, head, stance)):
         beside = any(tag in tags[first - 4 : first] for tag in T.IN + T.WITH)  # other cells are company, not a property
-        _record(reading, Kind.FEATURE, first, head, stance, concept, None if beside else reading.carrier(first))
+        _record(reading, Kind.FEATURE, first, head, stance, concept, None if beside else carrier_of(reading, first))
     elif concept != "cell" and reading.sentence.section is not Section.GROSS:
         _record(reading, Kind.CELL, first, head, stance, concept, None)
 
@@ -71,7 +72,7 @@ def _prefixed(reading: Reading, first: int, head: int, stance: Stance) -> None:
         prefix, word = reading.entries[first - 3].words[0], "".join(reading.entries[head].words)
         named = (reading.knowledge.lexicon.entries.get(prefix + word[cut:]) for cut in range(2, 7))
         if entry := next((entry for entry in named if entry and entry.tag == T.FEATURE), None):
-            carrier = reading.carrier(first, entry.value)
+            carrier = carrier_of(reading, first, entry.value)
             _record(reading, Kind.FEATURE, first - 3, first - 3, stance, entry.value, carrier)
 
 
@@ -95,4 +96,6 @@ def _elided(reading: Reading, first: int, head: int, stance: Stance, invasion: b
             continue
         if not entry or entry.tag != T.FEATURE or entry.value == reading.entries[head].value:
             return
-        reading.add(Kind.FEATURE, first, first + 1, stance, entry.value, subject=reading.carrier(first, entry.value))
+        reading.add(
+            Kind.FEATURE, first, first + 1, stance, entry.value, subject=carrier_of(reading, first, entry.value)
+        )

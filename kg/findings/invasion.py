@@ -1,5 +1,6 @@
 """Invasion and extension, where they are not one term: "invades the capsule", "involvement of the cervix"."""
 
+from kg.findings.carriers import carrier_of, head_in, subject_at
 from kg.findings.doubts import is_observation
 from kg.findings.mentions import is_definition
 from kg.findings.reading import Reading
@@ -119,7 +120,7 @@ def _read_verb(reading: Reading, clause: Clause, says: Stance) -> None:
         or (clause.main and _NO_LESION.match(tags, clause.subject, clause.subject_stop))
     ):
         return
-    grower = reading.head(clause.subject, clause.subject_stop, any_noun=True)
+    grower = head_in(reading, clause.subject, clause.subject_stop, any_noun=True)
     if grower is not None and _is_no_growth(reading, grower):
         return
     goes_on = found.end() < clause.object_stop and tags[found.end()] in T.PREPOSITION + T.DISTANCE
@@ -149,8 +150,8 @@ def _read_involved(reading: Reading, clause: Clause, says: Stance) -> None:
         or (says.assertion is ABSENT and clause.governs)
     ):
         return
-    if (by := reading.head(clause.object, clause.object_stop, any_noun=True)) is not None:
-        if _is_no_growth(reading, by) or (tags[by] == T.CELL and reading.subject(by).concept != "neoplastic cell"):
+    if (by := head_in(reading, clause.object, clause.object_stop, any_noun=True)) is not None:
+        if _is_no_growth(reading, by) or (tags[by] == T.CELL and subject_at(reading, by).concept != "neoplastic cell"):
             return
     site = named.end() - 1
     _add(reading, site, clause.relation_stop - 1, clause.relation_stop, says, reading.entries[site].value)
@@ -163,7 +164,7 @@ def _add(reading: Reading, first: int, head: int, stop: int, stance: Stance, sit
     sure = site is not None and stance.assertion is not UNSTATED and reading.sentence.section is not Section.GROSS
     concept = invasion_of(reading, site, first, stop)
     if (sure and concept != "invasion") or is_observation(reading, first, head, stance, stop):
-        reading.add(Kind.FEATURE, first, stop, stance, concept, site=site, subject=reading.carrier(head))
+        reading.add(Kind.FEATURE, first, stop, stance, concept, site=site, subject=carrier_of(reading, head))
         while site and (listed := _LISTED.match(reading.tags, stop, reading.sentence.stop)):
             first, stop = listed.span(1)
             site = reading.entries[stop - 1].value

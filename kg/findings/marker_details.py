@@ -1,5 +1,6 @@
 """What a marker's result comes with: cells, method, test, score and percentage."""
 
+from kg.findings.carriers import head_in, subject_at
 from kg.findings.reading import Reading
 from kg.findings.stance import ABSENT, POSSIBLE, PRESENT
 from kg.knowledge import tags as T
@@ -118,24 +119,26 @@ def cells_of(reading: Reading, at: int, clause: Clause) -> Subject | None:
     """The cells that carry a marker: named after it, on the other side of its relation, or earlier in the sentence."""
     tags, sentence = reading.tags, reading.sentence
     if found := _ATTRIBUTIVE.match(tags, at + 1, sentence.stop):
-        return reading.subject(found.start(1))
+        return subject_at(reading, found.start(1))
     if found := _GAPPED.search(tags, clause.object, at):
-        return reading.subject(found.start(1))
+        return subject_at(reading, found.start(1))
     other = (
         (clause.object, clause.object_stop)
         if clause.subject <= at < clause.subject_stop
         else (clause.subject, clause.subject_stop)
     )
-    cells = _paired_cells(reading, at, clause) or reading.head(*other)
+    cells = _paired_cells(reading, at, clause) or head_in(reading, *other)
     if (cells is None or tags[cells] != T.CELL) and (found := _CELLS_AFTER.match(tags, at, clause.object_stop)):
         cells = found.start(1) if cells is None or found[1] == T.CELL else cells
     if cells is None and T.METHOD not in tags[other[0] : other[1]]:
-        cells = reading.head(*other, any_noun=True)
+        cells = head_in(reading, *other, any_noun=True)
     goes_on = tags[clause.subject : clause.subject_stop] in ("", T.THEY, T.NO)
     for earlier in reversed(reading.clauses):
         if cells is None and earlier.subject < at:
-            cells = reading.head(earlier.subject, min(at, earlier.subject_stop), any_noun=goes_on and earlier.governs)
+            cells = head_in(
+                reading, earlier.subject, min(at, earlier.subject_stop), any_noun=goes_on and earlier.governs
+            )
     if cells is None:
         named_before = clause.first > sentence.first or at >= clause.subject_stop
-        cells = reading.head(sentence.first, at, any_noun=named_before)
-    return reading.subject(cells) if cells is not None else None
+        cells = head_in(reading, sentence.first, at, any_noun=named_before)
+    return subject_at(reading, cells) if cells is not None else None

@@ -1,6 +1,7 @@
 """Marker results: one finding for each stain or test that a sentence gives a result for."""
 
 from kg.findings import marker_details as details
+from kg.findings.carriers import head_in, subject_at
 from kg.findings.marker_results import is_test_result, of_signal, result_of
 from kg.findings.reading import Reading
 from kg.findings.stance import ABSENT, OPPOSITE, PRESENT, UNSTATED, Stance
@@ -167,9 +168,9 @@ def _in_other_cells(reading: Reading, at: int, number: int) -> None:
             and is_test_result(says)
             and says.assertion is not earlier.assertion
         ):
-            cells = reading.head(clause.object, clause.object_stop)
+            cells = head_in(reading, clause.object, clause.object_stop)
             if cells is not None and T.MARKER not in reading.tags[clause.object : clause.object_stop]:
-                if (subject := reading.subject(cells)).concept == "cell" and not subject.role:
+                if (subject := subject_at(reading, cells)).concept == "cell" and not subject.role:
                     continue  # "… is negative, marking only rare cells"
                 reading.add(
                     Kind.MARKER,

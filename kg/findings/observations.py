@@ -1,5 +1,6 @@
 """Noun phrases: each head that may be an observation, and where its modifiers begin."""
 
+from kg.findings.carriers import is_attribute, is_yardstick
 from kg.findings.diagnoses import read_diagnosis, read_lesion
 from kg.findings.features import read_feature
 from kg.findings.invasion import read_invasion_noun
@@ -53,7 +54,7 @@ def _is_modifier(reading: Reading, head: int) -> bool:
             return tags[head + 1] in T.SIZE + T.DEPTH
         return reading.passage.gaps[found.end() - 1] not in G.WIDE + G.TITLE_LINE + G.PARAGRAPH
     if tags[head] == T.CELL:
-        return reading.is_attribute(head)
+        return is_attribute(reading, head) or is_yardstick(reading, head)
     if head >= 2 and _ECHO.match(tags, head - 2):  # an abbreviation after its term
         return entries[head].value == entries[head - 2].value
     return False

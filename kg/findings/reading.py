@@ -3,7 +3,7 @@
 from kg.findings.stance import PLAIN, Stance
 from kg.knowledge import tags as T
 from kg.knowledge.knowledge import Knowledge
-from kg.model import Finding, Kind, Origin, Role, Section, Specimen, Subject, Test
+from kg.model import Finding, Kind, Origin, Section, Specimen, Subject, Test
 from kg.text.passage import Passage
 from kg.text.specimens import Sentence
 from kg.triples.clause import Clause
@@ -11,11 +11,6 @@ from kg.triples.clause import Clause
 _IN_PHRASE = T.WORD + T.QUALIFIER + T.ADVERB + T.SITE + T.ORIGIN + T.EDGE + T.SIDE + T.LETTER
 _LONGEST_PHRASE = 6
 _NO_QUALITY = ("", "lesional", "background")
-_HAS = T.pattern("(?:CELL|DIAGNOSIS|LESION) (?:OPEN [^CLOSE]* CLOSE)? COMMA? ADVERB? (?:WITH|WHICH|SHOWS|(?<=CELL)OF)")
-_NOUN = T.pattern("""
-    (?:[CELL TUMOR FEATURE ASPECT SITE NODE] | (?<=[QUALIFIER SITE THE]) WORD (?!WORD))
-    (?![CELL TUMOR FEATURE SITE NODE BLOCK] | MARKER (?![PLUS MINUS OPEN RESULT]))
-""")
 
 
 class Reading:
@@ -98,75 +93,6 @@ class Reading:
             [w for e in entries[first:head] + entries[head + 1 : stop] for w in e.words]
         )
         return narrower.narrow(entry.value, entry.words, others) if others else entry.value
-
-    def subject(self, head: int) -> Subject:
-        """Cells or a lesion, as the carrier of another finding."""
-        first, entry = self.phrase_start(head), self.entries[head]
-        concept = entry.value if entry.tag in T.TUMOR + T.CELL + T.FEATURE else None
-        roles = {other.value for other in self.entries[first:head]}
-        if (
-            entry.tag in T.TUMOR
-            or "lesional" in roles
-            or self.tags[head - 1] in T.TUMOR
-            and head > first - 1 >= self.sentence.first
-        ):
-            role: str | None = Role.LESIONAL
-        elif "background" in roles or any(other.words == ("background",) for other in self.entries[first - 1 : head]):
-            role = Role.BACKGROUND
-        else:
-            role = self.concepts[concept].role if concept else None
-        return Subject(self.passage.starts[first], self.passage.ends[head], concept, Role(role) if role else None)
-
-    def head(self, first: int, stop: int, *, any_noun: bool = False) -> int | None:
-        """The cells that a stretch names, or else its lesion, or else, if any will do, its first noun."""
-        nouns = (found.start() for found in _NOUN.finditer(self.tags, first, stop))
-        heads = [at for at in nouns if not self._is_other(at)]
-        for wanted in T.CELL, T.TUMOR, T.FEATURE + T.ASPECT + T.SITE + T.NODE + T.WORD if any_noun else "":
-            for at in heads:
-                if self.tags[at] in wanted:
-                    return at
-        return None
-
-    def is_attribute(self, noun: int) -> bool:
-        """The "cell" of "cell membranes"."""
-        singular = self.entries[noun].value == "cell" and self.passage.text[self.passage.ends[noun] - 1] in "lL"
-        return singular and self.tags[noun + 1] in T.WORD + T.PIECE + T.BLOCK + T.SIZE + T.PLAIN
-
-    def _is_other(self, noun: int) -> bool:
-        """A way of staining, or something that is only brought in for comparison."""
-        if self.tags[noun] == T.ASPECT:
-            return self.entries[noun].value != "group"
-        if self.is_attribute(noun):
-            return True
-        cue = self.stance(noun).cue
-        return cue is not None and self.tags[cue[0]] == T.PURPOSE and self.entries[cue[0]].words[-1] != "for"
-
-    def carrier(self, at: int, concept: str | None = None) -> Subject | None:
-        """What the sentence gives the feature at an item to: its clause's subject, or cells that stand "with" it."""
-        if not self.clauses:
-            return None
-        tags, clause = self.tags, self.clauses[self.clause_at(at)]
-        best = self.head(clause.subject, min(at, clause.subject_stop)) if at >= clause.relation else None
-        if (
-            best is None
-            and at >= clause.relation
-            and tags[clause.subject_stop - 1] in T.FEATURE + T.ASPECT + T.SITE + T.WORD
-        ):
-            best = clause.subject_stop - 1 if T.SHOWS in tags[clause.relation : clause.relation_stop] else None
-        if best is None or tags[best] != T.CELL:  # only cells have nuclei, whatever the words between
-            cells = tags.rfind(T.CELL, self.sentence.first, at)
-            if (
-                cells >= 0
-                and not self._is_other(cells)
-                and self.knowledge.vocabulary.is_a(concept, "cytologic feature")
-            ):
-                best = cells
-        for found in _HAS.finditer(tags, self.sentence.first, at):
-            if self._is_other(found.start()):
-                continue
-            if best is None or (tags[found.start()] == T.CELL and (found.start() > best or tags[best] != T.CELL)):
-                best = found.start()
-        return self.subject(best) if best is not None else None
 
     def add(
         self,

@@ -5,6 +5,7 @@ Such a phrase is kept without a concept, for a curator.
 
 import re
 
+from kg.findings.carriers import carrier_of
 from kg.findings.doubts import is_observation
 from kg.findings.reading import Reading
 from kg.knowledge import tags as T
@@ -50,7 +51,7 @@ def read_unmatched(reading: Reading) -> None:
                         filter(None, map(reading.knowledge.lexicon.traits.get, sorted(reading.words(first, stop)))),
                         None,
                     ),
-                    subject=reading.carrier(first),
+                    subject=carrier_of(reading, first),
                     qualifiers=reading.qualifiers(first, stop),
                 )
             elif tags[head] == T.WORD and stance.relation:
@@ -81,5 +82,5 @@ def read_traits(reading: Reading) -> None:
             for at in range(*stated.span()) if stated else ():
                 if (concept := traits.get(reading.entries[at].words[0])) and tags[at] == T.QUALIFIER:
                     kind = Kind(reading.concepts[concept].kind)
-                    reading.add(kind, at, at + 1, says or reading.frame(at), concept, subject=reading.carrier(at))
+                    reading.add(kind, at, at + 1, says or reading.frame(at), concept, subject=carrier_of(reading, at))
                     reading.claimed.add(at)

@@ -13,6 +13,7 @@ _DECORATION = T.BULLET + T.DASH + T.SYMBOL + T.COMPARE + T.EQUALS
 _INLINE = T.pattern("HEADING (?:OPEN [^CLOSE]{1,6} CLOSE)? COLON | PART [LETTER NUMBER] COLON")
 _CLOSES_HEADING = T.pattern("(?:OPEN [^CLOSE]{1,6} CLOSE)? (?:COLON+ DASH* | [DASH BULLET]+ COLON? | $)")
 _LONGER_HEADING = T.pattern("[AND SLASH] [^COLON VERB TARGET]{1,3} COLON")  # "Clinical diagnosis and data:"
+_ASIDE = T.pattern("OPEN [^CLOSE] CLOSE")
 _BEGINS_KEY = (
     T.QUALIFIER + T.PREPOSITION + T.SITE + T.TUMOR + T.SLASH + T.AND + T.HISTORY + T.PIECE + T.BLOCK + T.PLAIN
 )  # fmt: skip
@@ -102,7 +103,7 @@ def _mark_headings(passage: Passage, sentences: Iterable[tuple[int, int]], lexic
     opened = 0  # where the current section's heading stands
     for first, stop in sentences:
         while first < stop:
-            if tags[first] in _DECORATION:
+            if tags[first] in _DECORATION or (stop == first + 2 and _is_history_title(passage, first + 1)):
                 first += 1
                 continue
             heading = headings.get(entries[first].words)
@@ -118,6 +119,12 @@ def _mark_headings(passage: Passage, sentences: Iterable[tuple[int, int]], lexic
             # "Immunohistochemistry:" is a heading, and also the method of what follows it.
             yield first if tags[first] == T.METHOD else content, end, current
             first = end
+
+
+def _is_history_title(passage: Passage, at: int) -> bool:
+    """A line of one word more than such a heading is still that heading."""
+    entry = passage.entries[at]
+    return entry.tag == T.HEADING and entry.words[0] == "clinical" and passage.tags[at - 1] in T.WORD + T.PLAIN
 
 
 def _under(current: Section | None, heading: Section, name: str, distance: int) -> Section:
@@ -141,6 +148,9 @@ def _after_heading(passage: Passage, first: int, stop: int) -> int | None:
         longer := _LONGER_HEADING.match(passage.tags, first + 1, stop)
     ):
         return longer.end()
+    if passage.entries[first].words[0] == "clinical" and passage.entries[first].words[1:]:
+        if (aside := _ASIDE.match(passage.tags, first + 1, stop)) or passage.gaps[first + 1] == G.FALSE_STOP:
+            return first + 2 if aside else first + 1  # what "(suspicion)" says holds for the content
     # Capitals set a heading off from text that follows without any punctuation.
     in_capitals = passage.tags[first] == T.HEADING and passage.quote(first, first + 1).isupper()
     set_off = in_capitals and passage.quote(first + 1, first + 2).istitle()
