@@ -1,7 +1,7 @@
 """The whole flow from a text to its case."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -15,7 +15,8 @@ from kg.knowledge.ontology import ontology_files
 from kg.knowledge.tables import shipped_tables
 from kg.model import Case, Extraction
 from kg.terms.matcher import Matcher
-from kg.text.sections import split_sections
+from kg.text.passage import Passage
+from kg.text.sections import Placed, split_sections
 from kg.text.sentences import split_sentences
 from kg.text.specimens import split_specimens
 from kg.triples import grammar
@@ -37,9 +38,13 @@ class Pipeline:
         self._matcher = Matcher(self.knowledge.lexicon)
         self.vocabulary, self.ontology = self.knowledge.vocabulary, self.knowledge.ontology
 
-    def extract(self, text: str) -> Extraction:
+    def outline(self, text: str) -> tuple[Passage, Iterator[Placed]]:
+        """A text's words and terms, and its sentences with their sections."""
         passage = self._matcher.match(text)
-        placed = split_sections(passage, split_sentences(passage), self.knowledge.lexicon)
+        return passage, split_sections(passage, split_sentences(passage), self.knowledge.lexicon)
+
+    def extract(self, text: str) -> Extraction:
+        passage, placed = self.outline(text)
         sentences, specimens = split_specimens(passage, placed, self.vocabulary)
         return atomize(passage, sentences, specimens, ENGINES[self._engine], self.knowledge)
 

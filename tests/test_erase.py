@@ -36,6 +36,9 @@ IMPERSONAL = {
     "audit": "number time who via role action outcome reports",  # reports: keyed hashes
     "chores": "number chore",
     "cohorts": "number criteria per owner created frozen",  # criteria hold only terms and values
+    "label_encoders": "label file piece bytes",  # a trigger drops an encoder that has read the report
+    "label_models": "label version taught recipe encoder time weights",  # and another one every linear model
+    "labels": "number name folded answers declared owner created taught revision version",
     "results": "edge value scope doubt",  # goes with its scope, by a trigger
     "secrets": "name value",
     "served": "ticket",

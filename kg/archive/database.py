@@ -11,7 +11,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
+
 from kg.archive.index import INDEX_SCHEMA
+from kg.archive.label_schema import LABEL_SCHEMA
 from kg.errors import PathKGError
 from kg.locks import locked
 
@@ -64,6 +67,7 @@ _STEPS = (
             name TEXT PRIMARY KEY, role TEXT NOT NULL, digest TEXT NOT NULL UNIQUE,
             created TEXT NOT NULL DEFAULT {_NOW})""",
     ),
+    LABEL_SCHEMA,
 )
 FORMAT = len(_STEPS)
 
@@ -191,6 +195,11 @@ class Database:
     def _in_turn(self) -> Iterator[None]:
         with self._turn, _explained(self._path):
             yield
+
+
+def as_json(value: object) -> str:
+    """For `json_each`, or a column of JSON."""
+    return msgspec.json.encode(value).decode()
 
 
 @contextmanager

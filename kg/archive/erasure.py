@@ -14,7 +14,13 @@ from kg.archive.backlog import Backlog, Chore
 from kg.archive.database import Database
 
 _OWN_ID = ("reports", "versions")  # here a report's id is the column `id`
-TYPED = (("audit", "detail"), ("cohorts", "name"), ("decisions", "reason"))  # tables and columns
+TYPED = (  # tables and columns
+    ("audit", "detail"),
+    ("cohorts", "name"),
+    ("decisions", "reason"),
+    ("labels", "question"),
+    ("labels", "seeds"),
+)
 _SHORT = 4  # a shorter id may as well be a number or a marker, and counts only in quotes or in an IRI
 
 

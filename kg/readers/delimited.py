@@ -21,7 +21,7 @@ def read_delimited(source: Source, layout: Layout) -> Placed:
     for separator in SEPARATORS:
         head: list[tuple[int, list[str]]] = []
         with suppress(_BadQuotes):
-            filled = (row for row in _rows(source, separator, strict=False) if any(map(str.strip, row[1])))
+            filled = (row for row in delimited_rows(source, separator, strict=False) if any(map(str.strip, row[1])))
             head += ((number, [cell[:200] for cell in row[:1000]]) for number, row in islice(filled, HEAD))
         heads += (row for _, row in head)
         if header := find_header(iter(head), layout):
@@ -29,14 +29,14 @@ def read_delimited(source: Source, layout: Layout) -> Placed:
     if not headers:
         raise no_header(heads, layout) if heads else ReportError("the file holds no reports")
     separator = min(headers, key=lambda each: (headers[each].row, -len(headers[each].columns)))
-    yield from read_table(f"{source.name} row", partial(_rows, source, separator), headers[separator], layout)
+    yield from read_table(f"{source.name} row", partial(delimited_rows, source, separator), headers[separator], layout)
 
 
 class _BadQuotes(ReportError):
     pass
 
 
-def _rows(source: Source, separator: str, strict: bool = True) -> Rows:
+def delimited_rows(source: Source, separator: str, strict: bool = True) -> Rows:
     csv.field_size_limit(max(2 * MAX_RECORD, csv.field_size_limit()))
     number = size = 0
 

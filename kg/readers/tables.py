@@ -15,8 +15,8 @@ from kg.readers.records import Placed, attempt, from_fields, join_sections, riva
 Rows = Iterator[tuple[int, list[str]]]  # each with its number in the file
 
 HEAD = 50  # filled rows among which the header must be
-_KEPT_AS_TEXT = re.compile(r"""="(.*)"|'([\d=+@-].*)""")  # how exports keep a spreadsheet from changing an id
-_FOOTER = re.compile(r"(?:grand )?total\b.*|\(?\d+ (?:rows?|records?|reports?)\b.*|[-=`]{3,}.*", re.IGNORECASE)
+KEPT_AS_TEXT = re.compile(r"""="(.*)"|'([\d=+@-].*)""")  # how exports keep a spreadsheet from changing an id
+FOOTER = re.compile(r"(?:grand )?total\b.*|\(?\d+ (?:rows?|records?|reports?)\b.*|[-=`]{3,}.*", re.IGNORECASE)
 _PERSON = ("patient", "date", "sex", "age", "birth", "pathologist")
 _CUT_BY_EXCEL = 32_767
 
@@ -137,12 +137,12 @@ class _Table:
         for number, row in self._body():
             cells = {name: row[at].strip() for name, at in single}
             for name in ("id", "patient"):
-                if kept := _KEPT_AS_TEXT.fullmatch(cells.get(name, "")):
+                if kept := KEPT_AS_TEXT.fullmatch(cells.get(name, "")):
                     cells[name] = kept[1] or kept[2] or ""
             cells["text"] = row[texts[0]] if len(texts) == 1 else join_sections({names[at]: row[at] for at in texts})
             if values.missing(cells["text"]) and cells["text"].strip("- "):
                 cells["text"] = ""
-            if _FOOTER.fullmatch(cells["id"]) and not cells["text"].strip("-= "):
+            if FOOTER.fullmatch(cells["id"]) and not cells["text"].strip("-= "):
                 continue
             if cells["id"] and values.missing(cells["id"]):  # or all the rows with NULL would be one report
                 cells["id"], before = "", {}

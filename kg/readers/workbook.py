@@ -26,7 +26,7 @@ def read_workbook(source: Source, layout: Layout) -> Placed:
     data = source.read(MAX_WORKBOOK)
     check_package(data, "XLSX")
     heads: list[list[str]] | None = []
-    for title, rows in _sheets(data):
+    for title, rows in sheets_of(data):
         if header := find_header(iter(rows), layout):
             heads = None
             try:
@@ -39,7 +39,7 @@ def read_workbook(source: Source, layout: Layout) -> Placed:
         raise no_header(heads, layout)
 
 
-def _sheets(data: bytes) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]:
+def sheets_of(data: bytes) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]:
     with _reading():
         book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
     for sheet in book.worksheets:

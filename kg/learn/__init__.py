@@ -1,0 +1,1 @@
+"""Labels: questions that PathKG learns to answer from a few reviewed reports."""
