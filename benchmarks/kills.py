@@ -1,7 +1,7 @@
 """Kill ingest, POST, rebuild and erase at random moments, or let them run out of disk, and look at what is left.
 
-    python benchmarks/kills.py --rounds 68
-    python benchmarks/kills.py --rounds 40 --fill FOLDER     # on a file system of its own, of 1 GB at most
+    python benchmarks/kills.py --rounds 50
+    python benchmarks/kills.py --rounds 5 --fill FOLDER     # on a file system of its own, of 1 GB at most
 
 After each fault, and before any recovery, the graph must show every acknowledged report, and only whole ones.
 Then `check` must find nothing, and the same work must succeed.
@@ -9,12 +9,14 @@ Then `check` must find nothing, and the same work must succeed.
 
 import argparse
 import json
+import math
 import os
 import random
 import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -22,7 +24,6 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPException
-from itertools import cycle, islice
 from pathlib import Path
 
 from pyoxigraph import QuerySolutions, Store
@@ -106,7 +107,7 @@ class Trial:
         used = sum(file.stat().st_size for file in self.folder.rglob("*"))
         with self.short_of_space(used // 2), pathkg(self.folder, *arguments) as process:
             try:
-                said = process.communicate(timeout=None if self.fill else self.random.uniform(0, self.seconds[kind]))[0]
+                said = process.communicate(timeout=None if self.fill else self.moment(kind))[0]
                 assert not process.returncode or (self.fill and "disk is full" in said), said
                 assert "Traceback" not in said, said
             except subprocess.TimeoutExpired:
@@ -118,6 +119,10 @@ class Trial:
             self.finish(kind, *arguments)
         self.acknowledge()
         return process.returncode != 0
+
+    def moment(self, kind: str) -> float:
+        """More often late than early, because a command spends its first part on loading."""
+        return self.seconds[kind] * math.sqrt(self.random.random())
 
     def kill(self, process: Process) -> None:
         """The whole group, or the parent alone, whose workers must then end by themselves."""
@@ -178,7 +183,8 @@ class Trial:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rounds", type=int, default=68, help="faults that must hit, shared among the four kinds")
+    parser.add_argument("--rounds", type=int, default=50, help="faults that must hit each kind of write")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--reports", type=int, default=600, help="in each ingest")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--fill", type=Path, metavar="FOLDER", help="fill this folder's disk instead of killing")
@@ -188,10 +194,11 @@ def main() -> None:
     hits: Counter[str] = Counter()
     with tempfile.TemporaryDirectory(dir=options.fill) as folder, tempfile.TemporaryDirectory() as inputs:
         trial = Trial(Path(folder), Path(inputs), options.reports, options.seed, bool(options.fill))
-        for kind in islice(cycle(KINDS), options.rounds):
+        for kind in options.kinds * options.rounds:
             while not getattr(trial, kind)():
                 trial.seconds[kind] *= 0.8
             hits[kind] += 1
+            print(f"{kind} {hits[kind]}", file=sys.stderr, flush=True)
         trial.inspect()
     counts = ", ".join(f"{count} of {kind}" for kind, count in hits.items())
     print(f"{hits.total()} faults ({counts}): {len(trial.acknowledged):,} reports acknowledged, none lost or partial")

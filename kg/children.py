@@ -41,13 +41,13 @@ class Children:
         self._slots = threading.Semaphore(limits.at_once)
         self._idle: list[_Child] = []
 
-    def ask(self, request: object) -> Any:
+    def ask(self, request: object, seconds: float | None = None) -> Any:
         """The child's answer. One that is an exception is raised."""
         with self._slots:
             child = self._take()
             assert child.stdin and child.stdout
             try:
-                pickle.dump((*self._limits[:2], request), child.stdin)
+                pickle.dump((seconds or self._limits.seconds, self._limits.megabytes, request), child.stdin)
                 child.stdin.flush()
                 outcome = pickle.load(child.stdout)
             except EOFError, OSError, pickle.UnpicklingError:

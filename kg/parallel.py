@@ -2,6 +2,7 @@
 
 import gc
 import os
+import pickle
 import traceback
 import warnings
 from collections import deque
@@ -14,6 +15,7 @@ from kg.errors import PathKGError
 from kg.readers import Failure
 
 _CHUNK = 16
+_CHUNK_BYTES = 500_000
 _WORTH_A_POOL = 4 * _CHUNK
 
 
@@ -68,7 +70,7 @@ def _pooled[Done](work: Callable[[Any], Done], items: Iterator[Any], jobs: int) 
         # Python warns of other threads' locks. The threads here are the store's, and a worker only computes.
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             pool.submit(int)  # the first task forks them all
-        while chunk := list(islice(items, _CHUNK)):
+        for chunk in _chunks(items):
             running.append(pool.submit(_do_chunk, chunk))
             if len(running) > 4 * jobs:  # so that memory doesn't grow with the input
                 yield from running.popleft().result()
@@ -78,6 +80,17 @@ def _pooled[Done](work: Callable[[Any], Done], items: Iterator[Any], jobs: int) 
         raise PathKGError("a worker process was killed, perhaps for lack of memory; try fewer jobs") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _chunks(items: Iterator[Any]) -> Iterator[list[bytes]]:
+    """Long reports go in smaller chunks, because what is made of them is some twenty times as large."""
+    chunk: list[bytes] = []
+    for item in items:
+        chunk.append(pickle.dumps(item))
+        if len(chunk) == _CHUNK or sum(map(len, chunk)) > _CHUNK_BYTES:
+            yield chunk
+            chunk = []
+    yield chunk
 
 
 def _start_worker(work: Callable[[Any], Any]) -> None:
@@ -98,5 +111,5 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _do_chunk(chunk: list[Any]) -> list[Any]:
-    return list(map(_work, chunk))
+def _do_chunk(chunk: list[bytes]) -> list[Any]:
+    return [_work(pickle.loads(item)) for item in chunk]

@@ -43,6 +43,12 @@ def test_rtf_under_the_name_that_word_gave_it():
     assert read("S1.doc", markup) == [Report("S1", "No necrosis, 5 µm ≥ 1.\nER\tpositive\n")]
 
 
+@pytest.mark.parametrize("start", ["", '<?xml version="1.0" encoding="latin-1"?>', '<meta charset="windows-1252">'])
+def test_html_in_the_encoding_that_it_really_has(start):
+    markup = f"{start}<style>p {{}}</style><div>No <b>necrosis</b>,<br>5 µm</div>"
+    assert read("S1.html", markup) == [Report("S1", "No necrosis,\n5 µm")]
+
+
 def test_a_zip_file_is_read_like_a_folder():
     inner = zipped({"c.pdf": pdf("Three.")})
     files = {"a.txt": "One.", "b/b.hl7": oru("Two."), "b/in.zip": inner, "__MACOSX/._a.txt": "\0", "d.png": "x"}
@@ -62,10 +68,12 @@ def nested(levels):
         ("a.pdf", lambda: pdf("Benign.", None), "page 2"),
         ("a.pdf", lambda: pdf("Benign.")[:200], "damaged"),
         ("a.docx", lambda: zipped({"a": "b"}), "not a valid DOCX"),
-        ("a.xlsx", lambda: zipped({"a": "b"}), "not an XLSX"),
+        ("a.xlsx", lambda: zipped({"a": "b"}), "not a valid XLSX"),
         ("a.xlsx", lambda: b"\xd0\xcf\x11\xe0", "password"),
         ("a.rtf", lambda: r"{\rtf1 No {\deleted evidence of} tumor}", "tracked changes"),
         ("a.rtf", lambda: r"{\rtf1 No evidence", "cut off"),
+        ("a.html", lambda: "<p>Benign.</p>" + "<font>-<br>" * 400 + "Carcinoma.", "never closed"),
+        ("a.html", lambda: "<!-- -->", "empty"),
         ("a.xml", lambda: "<ClinicalDocument/>", "no SDC form"),
         ("a.txt", lambda: "x" * (MAX_REPORT + 1), "larger than a report"),
         ("a.zip", lambda: zipped({"a.txt": "Benign."})[:-30], "damaged"),
@@ -81,14 +89,15 @@ def test_refusals(name, make, cause):
     assert cause in failure.cause
 
 
-@pytest.mark.parametrize(("limits", "cause"), [({"megabytes": 60}, "MB of memory"), ({"seconds": 0.01}, "takes more")])
+@pytest.mark.parametrize(("limits", "cause"), [(Limits(20, 60), "MB of memory"), (Limits(0.01), "takes more")])
 def test_a_parser_past_its_limits_is_stopped_and_the_next_file_is_read(limits, cause, monkeypatch):
-    parsers = Children("kg.readers.parsers", Limits(**limits))
+    parsers = Children("kg.readers.parsers", limits)
     with monkeypatch.context() as patch, closing(parsers):
         patch.setattr(documents, "_PARSERS", parsers)
+        patch.setattr(documents, "_LIMITS", limits)
         [failure] = read("a.rtf", r"{\rtf1 " + "word " * 8_000_000 + "}")
         assert cause in failure.cause
-        assert "seconds" in limits or read("b.rtf", r"{\rtf1 Benign.}") == [Report("b", "Benign.")]
+        assert limits.seconds < 1 or read("b.rtf", r"{\rtf1 Benign.}") == [Report("b", "Benign.")]
 
 
 def test_threads_get_the_text_of_their_own_documents():

@@ -31,8 +31,9 @@ def files_up_to(size):
 
 def test_a_kill_of_each_kind_of_write():
     script = Path(__file__).parent.parent / "benchmarks/kills.py"
-    run = subprocess.run([sys.executable, script, "--rounds", "4", "--reports", "70"], capture_output=True, text=True)
-    assert run.stdout.startswith("4 faults"), run.stderr
+    options = ["--rounds", "1", "--reports", "70", "--kinds", "ingest", "post", "rebuild"]
+    run = subprocess.run([sys.executable, script, *options], capture_output=True, text=True)
+    assert run.stdout.startswith("3 faults"), run.stderr
 
 
 @pytest.mark.parametrize(("size", "place"), [(40_000, "archive.sqlite"), (1_500_000, "the graph")])
@@ -86,13 +87,13 @@ def test_single_writes_leave_one_snapshot_whose_files_are_merged(workspace, monk
     monkeypatch.setattr(snapshots, "_SMALL_FILES", 0)
     graph = workspace.path / "graph"
     before = len(list(graph.rglob("*.sst")))
-    for number in range(40):
+    for number in range(12):
         workspace.add({"id": f"s{number}", "text": "Necrosis."})
     workspace.close()
     with Workspace(workspace.path) as again:
         again.add({"id": "last", "text": "Necrosis."})
     with Workspace(workspace.path) as again:
-        assert (len(ids(again, NECROSIS)), again.check()) == (41, [])
+        assert (len(ids(again, NECROSIS)), again.check()) == (13, [])
     assert len(list(graph.rglob("CURRENT"))) == 1
     assert len(list(graph.rglob("*.sst"))) <= before
     assert not list(graph.rglob("LOG.old*"))

@@ -17,7 +17,7 @@ from kg.locks import locked, sync
 
 _SNAPSHOT = "snapshot-"
 _SCRAP = "scrap-"
-_SMALL = 1 << 20  # bytes of a table file
+_SMALL = 16 << 20  # bytes of a table file; a batch leaves files of about 5 MB, and a compaction of 64 MB
 _SMALL_FILES = 160  # that a store may have, and one more for each _SHARE of its bytes
 _SHARE = 16 << 20
 
@@ -111,7 +111,7 @@ class Snapshots:
                 raise OSError(f"{left[0]} can't be removed")
 
     def needs_compaction(self) -> bool:
-        """Each write leaves a small file that RocksDB never merges by itself, and every later write opens them all."""
+        """Each write leaves small files, which every query searches. A draft closes before RocksDB can merge many."""
         with self.pinned() as snapshot:
             sizes = [file.stat().st_size for file in snapshot.glob("*.sst")]
         crowded = sum(size < _SMALL for size in sizes) > _SMALL_FILES + sum(sizes) / _SHARE

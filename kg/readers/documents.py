@@ -1,6 +1,7 @@
 """The text of one document, be it a file or an attachment."""
 
 import atexit
+from typing import Any
 
 from kg.children import Children, Limits, Stopped
 from kg.readers.files import Source, decoded
@@ -8,6 +9,7 @@ from kg.readers.limits import MAX_DOCUMENT, MAX_RECORD, ReportError, ReportTooLa
 from kg.readers.records import Placed, from_fields
 
 _LIMITS = Limits(seconds=20, megabytes=512, at_once=1)  # a small file can make a parser use any amount of either
+_BYTES_A_SECOND = 1_000_000  # of a workbook, unpacked: it may hold any number of reports
 _PARSERS = Children("kg.readers.parsers", _LIMITS)
 atexit.register(_PARSERS.close)
 
@@ -19,20 +21,24 @@ def read_document(source: Source, kind: str) -> Placed:
 
 
 def document_text(data: bytes, kind: str) -> str:
-    if kind == "text":
-        return decoded(data)
-    if kind == "docx":
+    return decoded(data) if kind == "text" else str(parsed(data, kind))
+
+
+def parsed(data: bytes, kind: str) -> Any:
+    """What a child process makes of the file: its text, or of a workbook its sheets."""
+    seconds = _LIMITS.seconds
+    if kind in ("docx", "xlsx"):
         from kg.readers.zips import check_package
 
-        check_package(data, "DOCX")
+        size = check_package(data, kind.upper())
+        seconds += size // _BYTES_A_SECOND if kind == "xlsx" else 0
     try:
-        text: str = _PARSERS.ask((kind, data))
+        return _PARSERS.ask((kind, data), seconds)
     except Stopped as stopped:
         if stopped.timed_out:
-            raise TooLarge(f"reading this {kind.upper()} takes more than {_LIMITS.seconds} s") from None
+            raise TooLarge(f"reading this {kind.upper()} takes more than {seconds} s") from None
         cause = f"is damaged, or reading it takes more than {_LIMITS.megabytes} MB of memory"
         raise TooLarge(f"this {kind.upper()} {cause}") from None
-    return text
 
 
 def attachment_text(data: bytes, media_type: str) -> str:

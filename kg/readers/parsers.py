@@ -1,7 +1,8 @@
-"""The child process that turns documents into text: `python -m kg.readers.parsers`."""
+"""The child process that parses documents and workbooks: `python -m kg.readers.parsers`."""
 
 import io
 import re
+import resource
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +10,7 @@ from kg.children import answer_requests
 from kg.readers.files import decoded
 from kg.readers.limits import MAX_REPORT, ReportError, ReportTooLarge
 from kg.readers.sdc import form_text
+from kg.readers.sheets import Sheet, visible_sheets
 
 _SCANNED = 0.7  # the share of a page that one picture covers
 _STAMP = 150  # characters that a fax or a scanner may put on a page as text
@@ -81,20 +83,27 @@ def _rtf(data: bytes) -> str:
 
 
 def _html(data: bytes) -> str:
-    from inscriptis import get_text
     from inscriptis.css_profiles import CSS_PROFILES
+    from inscriptis.html_engine import Inscriptis
     from inscriptis.model.config import ParserConfig
+    from lxml import etree
 
-    return str(get_text(decoded(data), ParserConfig(css=CSS_PROFILES["strict"])).strip())
+    parser = etree.HTMLParser(encoding="utf-8")
+    tree = etree.fromstring(decoded(data).encode(), parser)
+    if parser.error_log.filter_from_fatals():  # the parser stops there, and gives the text so far as if it were all
+        raise ReportError("the HTML is nested too deeply, or has hundreds of tags that are never closed")
+    return "" if tree is None else Inscriptis(tree, ParserConfig(css=CSS_PROFILES["strict"])).get_text().strip()
 
 
-_KINDS: dict[str, Callable[[bytes], str]] = {"pdf": _pdf, "docx": _docx, "rtf": _rtf, "html": _html, "xml": form_text}
+_KINDS: dict[str, Callable[[bytes], str | list[Sheet]]] = {
+    "pdf": _pdf, "docx": _docx, "rtf": _rtf, "html": _html, "xml": form_text, "xlsx": visible_sheets,
+}  # fmt: skip
 
 
-def _reply(request: tuple[str, bytes]) -> str | ReportError:
+def _reply(request: tuple[str, bytes]) -> str | list[Sheet] | ReportError:
     kind, data = request
     try:
-        text = _KINDS[kind](data)
+        found = _KINDS[kind](data)
     except ReportError as error:
         return error
     except MemoryError:
@@ -102,8 +111,12 @@ def _reply(request: tuple[str, bytes]) -> str | ReportError:
     except ImportError as error:
         return ReportError(f"the library {error.name} can't be loaded; install PathKG again")
     except Exception:  # the libraries pass on whatever their own parsers raise
+        if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10 > resource.getrlimit(resource.RLIMIT_DATA)[0] / 2:
+            raise  # some take a lack of memory for damage
         return ReportError(f"not a valid {kind.upper()} file, or a damaged one")
-    return ReportTooLarge() if len(text) > MAX_REPORT else text.encode(errors="replace").decode()
+    if not isinstance(found, str):
+        return found
+    return ReportTooLarge() if len(found) > MAX_REPORT else found.encode(errors="replace").decode()
 
 
 if __name__ == "__main__":

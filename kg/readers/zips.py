@@ -43,14 +43,15 @@ def members(source: Source, allowance: Allowance) -> Iterator[Source]:
                 yield Source(f"{source.name}/{each.filename}", partial(_member, archive, each))
 
 
-def check_package(data: bytes, kind: str) -> None:
-    """XLSX and DOCX are zip files, too."""
+def check_package(data: bytes, kind: str) -> int:
+    """XLSX and DOCX are zip files, too. Gives the size unpacked."""
     if data.startswith(_OLE):
         raise ReportError(f"it has a password, or the format of Office 2003; save it as {kind} without a password")
     with _opened(io.BytesIO(data), kind) as archive:
         size = sum(each.file_size for each in archive.infolist())
     if size > min(MAX_WORKBOOK, max(MAX_DOCUMENT, MAX_RATIO * len(data))):
         raise TooLarge(f"it unpacks past the limit of {MAX_RATIO} times its size or {MAX_WORKBOOK // 10**6} MB")
+    return size
 
 
 def _opened(file: IO[bytes], kind: str) -> zipfile.ZipFile:
