@@ -14,3 +14,11 @@ class KnowledgeError(PathKGError):
 
     def __str__(self) -> str:
         return "\n".join(self.problems)
+
+
+class EditError(KnowledgeError):
+    """An edit of the vocabulary or a correction of a finding is refused."""
+
+
+class StaleEdit(EditError):
+    """Someone else has changed the same thing since the editor looked at it."""

@@ -37,6 +37,7 @@ class Status(StrEnum):
     PENDING = "pending"  # also not performed, not assessed, or only named
     RELATIVE = "relative"
     EARLIER_NEGATIVE = "earlier negative"
+    REJECTED = "rejected"  # by a curator
 
 
 class Section(StrEnum):
@@ -146,6 +147,7 @@ class Finding(NamedTuple):
     percent: float | None = None  # marker
     system: str | None = None  # grade: Fuhrman, WHO, …; stage: the prefix (p, yp, c) or the system (FIGO)
     origin: Origin | None = None  # diagnosis; on a site, PRIMARY says that the tumor comes from there
+    correction: int | None = None  # the number of the curator's correction that made, fixed or rejected it
 
 
 class Specimen(NamedTuple):

@@ -10,6 +10,7 @@ from pathlib import Path
 from kg.case.assemble import assemble_case
 from kg.errors import PathKGError
 from kg.findings.atomize import atomize
+from kg.knowledge.changes import Change
 from kg.knowledge.knowledge import Knowledge
 from kg.knowledge.ontology import ontology_files
 from kg.knowledge.tables import shipped_tables
@@ -28,22 +29,34 @@ _STAGES = ("knowledge", "text", "terms", "triples", "findings", "case")
 
 
 class Pipeline:
-    """Reads texts with the shipped knowledge and a practice's own `terms`."""
+    """Reads texts with the shipped knowledge and a practice's own `terms` and `edits`."""
 
-    def __init__(self, terms: Sequence[Path] = (), engine: str = "grammar") -> None:
+    def __init__(
+        self, terms: Sequence[Path] = (), engine: str = "grammar", edits: Sequence[Sequence[Change]] = ()
+    ) -> None:
         if engine not in ENGINES:
             raise PathKGError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
         self._terms, self._engine = tuple(terms), engine
-        self.knowledge = Knowledge(terms)
+        self.knowledge = Knowledge(terms, edits)
         self._matcher = Matcher(self.knowledge.lexicon)
         self.vocabulary, self.ontology = self.knowledge.vocabulary, self.knowledge.ontology
 
-    def outline(self, text: str) -> tuple[Passage, Iterator[Placed]]:
+    def edited(self, edits: Sequence[Sequence[Change]]) -> Pipeline:
+        return Pipeline(self._terms, self._engine, edits)
+
+    def is_word(self, word: str) -> bool:
+        """Whether English or the vocabulary has it."""
+        return self._matcher.tokenizer.speller.knows(word)
+
+    def match(self, text: str) -> Passage:
+        return self._matcher.match(text)
+
+    def outline(self, text: str | Passage) -> tuple[Passage, Iterator[Placed]]:
         """A text's words and terms, and its sentences with their sections."""
-        passage = self._matcher.match(text)
+        passage = self.match(text) if isinstance(text, str) else text
         return passage, split_sections(passage, split_sentences(passage), self.knowledge.lexicon)
 
-    def extract(self, text: str) -> Extraction:
+    def extract(self, text: str | Passage) -> Extraction:
         passage, placed = self.outline(text)
         sentences, specimens = split_specimens(passage, placed, self.vocabulary)
         return atomize(passage, sentences, specimens, ENGINES[self._engine], self.knowledge)
@@ -61,6 +74,7 @@ class Pipeline:
 
     @cached_property
     def vocabulary_version(self) -> str:
+        """Without the edits, each of which refreshes the reports that it changes."""
         return _digest([*shipped_tables("terms"), *self._terms])
 
 

@@ -27,7 +27,17 @@ from kg.graph.snapshots import Snapshots
 from service.cli import main
 
 FIRST, SECOND, PATIENT = "ZQ24/7731-Wxkj", "YV25-0419-Gpfh", "Kd7-90Xv-3316"
-OF_FIRST = (FIRST, quote(FIRST, safe=""), "Wxkj", "Vexillary", "Zugzwang", "1931-07-19", "Okonkwo")
+OF_FIRST = (
+    FIRST,
+    quote(FIRST, safe=""),
+    "Wxkj",
+    "Vexillary",
+    "Zugzwang",
+    "1931-07-19",
+    "Okonkwo",
+    "ugzwang",
+    "exillary",
+)
 OF_PATIENT = (*OF_FIRST, SECOND, "Gpfh", PATIENT, "Quokka")
 
 # Every column of a table that erase doesn't reach by its `report` or `patient`. None may hold anything of either.
@@ -39,6 +49,8 @@ IMPERSONAL = {
     "label_encoders": "label file piece bytes",  # a trigger drops an encoder that has read the report
     "label_models": "label version taught recipe encoder time weights",  # and another one every linear model
     "labels": "number name folded answers declared owner created taught revision version",
+    "edits": "number time who note changes undoes",  # the vocabulary
+    "rejections": "digest who time",  # keyed hashes
     "results": "edge value scope doubt",  # goes with its scope, by a trigger
     "secrets": "name value",
     "served": "ticket",
@@ -46,6 +58,12 @@ IMPERSONAL = {
     "sqlite_sequence": "name seq",
     "tokens": "name role digest created",
     "tries": "name count last",
+    # The index of words, which erase fills afresh
+    "words": "text",
+    "words_config": "k v",
+    "words_data": "id block",
+    "words_docsize": "id sz",
+    "words_idx": "segid term pgno",
 }
 
 

@@ -78,7 +78,7 @@ def test_stale_reports_are_counted_and_read_again_by_rebuild(workspace, tmp_path
 
 def test_a_report_that_breaks_the_pipeline_fails_alone(workspace, tmp_path):
     broken = copy.copy(workspace.pipeline)
-    broken.read = lambda text: workspace.pipeline.read(text) if "Necrosis" in text else 1 / 0
+    broken.match = lambda text: workspace.pipeline.match(text) if "Necrosis" in text else 1 / 0
     (tmp_path / "bad.txt").write_text("Anything else.")
     with Workspace(workspace.path, pipeline=broken) as other:
         summary = other.ingest([tmp_path / "bad.txt", write_reports(tmp_path / "a.jsonl", 1)])

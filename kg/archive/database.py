@@ -13,6 +13,7 @@ from typing import Any, Self
 
 import msgspec
 
+from kg.archive.curation import CURATION_SCHEMA
 from kg.archive.index import INDEX_SCHEMA
 from kg.archive.label_schema import LABEL_SCHEMA
 from kg.errors import PathKGError
@@ -68,6 +69,7 @@ _STEPS = (
             created TEXT NOT NULL DEFAULT {_NOW})""",
     ),
     LABEL_SCHEMA,
+    CURATION_SCHEMA,
 )
 FORMAT = len(_STEPS)
 
@@ -139,6 +141,13 @@ class Database:
         with self._in_turn(), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """A transaction that is always rolled back."""
+        with self.transaction():
+            yield
+            self._connection.rollback()
 
     @contextmanager
     def reading(self) -> Iterator[None]:

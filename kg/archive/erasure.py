@@ -12,6 +12,7 @@ from urllib.parse import quote
 from kg.archive.audit import Audit
 from kg.archive.backlog import Backlog, Chore
 from kg.archive.database import Database
+from kg.archive.words import WordIndex
 
 _OWN_ID = ("reports", "versions")  # here a report's id is the column `id`
 TYPED = (  # tables and columns
@@ -65,6 +66,7 @@ class Erasure:
                 self._redact(each)
             for report_id in erased.reports:
                 backlog.queue(report_id)
+            WordIndex(self._database).start_afresh()
             backlog.owe(Chore.SCRUB)
         return erased
 

@@ -1,7 +1,7 @@
 """Reports with all their versions, and what was read in them."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -9,7 +9,10 @@ import msgspec
 
 from kg.archive.backlog import Backlog
 from kg.archive.database import Database
+from kg.archive.edits import Edits
+from kg.archive.phrases import READER, Keyed, Phrases
 from kg.archive.versions import standing_report
+from kg.archive.words import WordIndex
 from kg.model import Case, Report, ReportStatus
 
 Fields = dict[str, str | int | float]
@@ -32,6 +35,12 @@ class Reading(NamedTuple):
     fields: bytes
     case: bytes
     results: bytes = b"[]"  # for the index of cohorts
+    # The rest comes only with a new reading: the edits and corrections that it was made under, and what it leaves for
+    # curation.
+    revision: int = 0
+    corrections: tuple[int, ...] = ()
+    labels: Sequence[str] = ()
+    phrases: Sequence[Keyed] = ()
 
     @classmethod
     def of(cls, case: Case, pipeline: str, results: bytes) -> Reading:
@@ -57,6 +66,11 @@ class Stored(NamedTuple):
     def id(self) -> str:
         return self.report.id
 
+    @property
+    def stamp(self) -> str:
+        """Changes with the report's version and with its findings."""
+        return f"{self.version}-{hashlib.sha256(self.reading.case).hexdigest()[:12]}"
+
 
 class Version(NamedTuple):
     version: int
@@ -78,6 +92,7 @@ class Reports:
         self._database = database
         self._rows = database.rows
         self._queue = Backlog(database).queue
+        self._edits, self._phrases, self.words = Edits(database), Phrases(database), WordIndex(database)
 
     def unchanged_version(self, report: Report) -> int | None:
         """The number of the version that this very report is: any for HL7 and FHIR, else the last without a status."""
@@ -90,7 +105,9 @@ class Reports:
     def save(self, batch: Iterable[tuple[Report, Reading]]) -> list[Saved]:
         """Commits the reports together with their tickets, so that none is in the archive and forgotten."""
         with self._database.transaction():
-            return [self._save(report, reading) for report, reading in batch]
+            saved = [self._save(report, reading) for report, reading in batch]
+            self.words.catch_up()
+            return saved
 
     def _save(self, report: Report, reading: Reading) -> Saved:
         if version := self.unchanged_version(report):
@@ -113,11 +130,13 @@ class Reports:
                 return Saved(Change.OUTDATED, version, None)
         assert standing
         self._add_version(version, standing, report)
-        if standing.text != report.text:
-            reading = Reading("", b"{}", b"")  # stale, so the writer of the graph reads the joined text
-        self._rows("INSERT OR REPLACE INTO reports VALUES (?, ?, ?, ?, ?, ?)", report.id, version, *reading)
+        if standing.text != report.text or not self._is_current(report.id, reading):
+            reading = Reading("", b"{}", b"")  # stale, so the writer of the graph reads the text that stands
+        self._rows("INSERT OR REPLACE INTO reports VALUES (?, ?, ?, ?, ?, ?)", report.id, version, *reading[:4])
+        self.note(report.id, reading)
         ticket = self._queue(report.id)
-        return Saved(Change.UPDATED if version > 1 else Change.ADDED, version, ticket if standing == report else None)
+        as_read = standing == report and reading.pipeline
+        return Saved(Change.UPDATED if version > 1 else Change.ADDED, version, ticket if as_read else None)
 
     def _add_version(self, version: int, report: Report, sent: Report) -> None:
         details = {name: value for name, value in report._asdict().items() if name not in Report._fields[:4]}
@@ -140,8 +159,35 @@ class Reports:
         with self._database.transaction():
             for stored in batch:
                 if (current := self.get(stored.id)) and current.report == stored.report:
-                    update = "UPDATE reports SET pipeline = ?, fields = ?, reading = ?, results = ? WHERE id = ?"
-                    self._rows(update, *stored.reading, stored.id)
+                    self.replace(stored.id, stored.reading)
+
+    def replace(self, report_id: str, reading: Reading) -> bool:
+        """In a transaction. A reading that an edit or a correction has overtaken is refused, and made again later."""
+        if not self._is_current(report_id, reading):
+            self.expire(report_id)
+            return False
+        update = "UPDATE reports SET pipeline = ?, fields = ?, reading = ?, results = ? WHERE id = ? RETURNING id"
+        if found := self._rows(update, *reading[:4], report_id):
+            self.note(report_id, reading)
+        return bool(found)
+
+    def note(self, report_id: str, reading: Reading) -> None:
+        """In a transaction, for a report that is there."""
+        self.words.note_mentions(report_id, reading.labels)
+        self._phrases.replace(report_id, READER, reading.phrases)
+
+    def expire(self, report_id: str) -> None:
+        """In a transaction: leaves it to the next writer of the graph to read the report again."""
+        if self._rows("UPDATE reports SET pipeline = '' WHERE id = ? RETURNING id", report_id):
+            self.words.note_mentions(report_id, ())
+            self._queue(report_id)
+
+    def has(self, report_id: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM reports WHERE id = ?", report_id))
+
+    def _is_current(self, report_id: str, reading: Reading) -> bool:
+        numbers = self._rows("SELECT number FROM corrections WHERE report = ? ORDER BY number", report_id)
+        return reading.revision == self._edits.revision() and reading.corrections == tuple(row[0] for row in numbers)
 
     def get(self, report_id: str) -> Stored | None:
         found = self._rows(

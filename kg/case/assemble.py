@@ -1,5 +1,6 @@
 """From findings to the case: what stands, which tumors there are, and their fields."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from kg.case.facts import Facts, is_background
@@ -12,10 +13,15 @@ from kg.knowledge.knowledge import Knowledge
 from kg.model import Case, Extraction, Tumor
 
 
-def assemble_case(extraction: Extraction, knowledge: Knowledge) -> Case:
+def assemble_case(extraction: Extraction, knowledge: Knowledge, settled: Collection[int] = ()) -> Case:
+    """`settled` are the indexes of findings that a curator has decided, and which no phase supersedes."""
     triples, stated, specimens = extraction
     facts = Facts(stated, {specimen.label: specimen for specimen in specimens}, knowledge.vocabulary, triples)
     facts = replace(facts, findings=supersede(facts))
+    if settled:
+        facts = replace(
+            facts, findings=tuple(stated[at] if at in settled else f for at, f in enumerate(facts.findings))
+        )
     lesions = find_tumors(facts, knowledge)
     findings = settle_roles(facts.findings, [lesion.concept for lesion in lesions], knowledge.vocabulary)
     facts = replace(facts, findings=findings)

@@ -12,6 +12,7 @@ from kg.cohorts.evidence import Evidence, evidence_for
 from kg.cohorts.parser import parse
 from kg.cohorts.search import Hit, count_patients, search
 from kg.cohorts.sparql import as_sparql
+from kg.graph.aliases import with_stable_names
 from kg.graph.results import Scope, scopes_of
 from kg.knowledge.vocabulary import Vocabulary
 from kg.model import Case, Report
@@ -86,7 +87,7 @@ class Cohort:
 
     @property
     def sparql(self) -> str:
-        return as_sparql(self.tree, self.per)
+        return with_stable_names(as_sparql(self.tree, self.per), self._source.vocabulary.aliases)
 
     @cached_property
     def stale(self) -> int:

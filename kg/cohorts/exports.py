@@ -10,6 +10,7 @@ from kg.archive.cohorts import CohortError
 from kg.cohorts.cases import OWN_COLUMNS, Row, marker_counts
 from kg.cohorts.study import Study
 from kg.exports.tables import write_csv, write_xlsx
+from kg.graph.aliases import with_stable_names
 from kg.graph.names import PREFIXES, TYPE, XSD, dpo, dpv, literal
 from kg.graph.results import TERM_EDGES
 
@@ -109,4 +110,8 @@ class Export:
                 yield report, dpo("hasTumor"), tumor
                 yield tumor, TYPE, dpo("Tumor")
             for edge, end in sorted((each[:2] for each in row.entry.results if " " not in each[0]), key=str):
-                yield tumor, dpo(edge), dpv(end) if edge in TERM_EDGES else literal(end)
+                yield (
+                    tumor,
+                    dpo(edge),
+                    with_stable_names(dpv(end), study.aliases) if edge in TERM_EDGES else literal(end),
+                )

@@ -19,6 +19,7 @@ class Study:
 
     def __init__(self, saved: Saved, source: Source, store: SavedCohorts) -> None:
         self.saved, self._source, self._store = saved, source, store
+        self.aliases = source.vocabulary.aliases
         self.decisions: dict[str, Decision] = store.decisions(saved.number)
         self.live = None if saved.frozen else Cohort(saved.criteria, saved.per, source)
         if self.live is not None:

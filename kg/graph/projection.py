@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import quote
 
+from kg.graph.aliases import with_stable_iris
 from kg.graph.names import TYPE, XSD, dpo, dpv, literal, pathologist_iri, patient_iri, report_iri
 from kg.graph.results import TERM_EDGES, Scope, scopes_of
 from kg.graph.statements import Statement, finding_statements, term_of
@@ -49,7 +50,7 @@ class Projection:
             fields = case.tumors[scope.tumor - 1].fields if scope.tumor else case.fields
             graph.say(graph.name, [(dpo("scope"), node)])
             graph.say(node, _scope_statements(scope, fields, nodes))
-        return graph.encode()
+        return with_stable_iris(graph.text(), self.vocabulary.aliases).encode()
 
     def _heading(self, report: Report) -> Iterator[Statement]:
         yield TYPE, dpo("Report")
@@ -85,8 +86,8 @@ class _Graph:
         rest = f" {predicate} {value} {self.name} .\n"
         self._lines += [subject + rest for subject in subjects]
 
-    def encode(self) -> bytes:
-        return "".join(self._lines).encode()
+    def text(self) -> str:
+        return "".join(self._lines)
 
 
 @lru_cache(maxsize=256)

@@ -48,6 +48,8 @@ def finding_statements(finding: Finding, term: str, ontology: Ontology) -> Itera
     for name in ("status", "test", "system", "origin"):
         if value := getattr(finding, name):
             yield dpo(name), literal(value)
+    if finding.correction:
+        yield dpo("corrected"), literal(True)
     for qualifier in finding.qualifiers:
         yield dpo("qualifier"), literal(qualifier)
     yield from _values(finding)

@@ -1,5 +1,6 @@
 """Every spelling that the reader knows, from vocabulary, ontology and cues, in tables for the sliding window."""
 
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from kg.errors import KnowledgeError
 from kg.knowledge import tags as T
 from kg.knowledge.cues import Cue, load_cues, load_senses
 from kg.knowledge.ontology import Ontology
-from kg.knowledge.spelling import join_keys, word_keys
+from kg.knowledge.spelling import join_keys, spelling_key, word_keys
 from kg.knowledge.vocabulary import Concept, Vocabulary
 from kg.model import Section
 
@@ -26,7 +27,7 @@ class Entry(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, vocabulary: Vocabulary, ontology: Ontology) -> None:
+    def __init__(self, vocabulary: Vocabulary, ontology: Ontology, own_cues: Iterable[Cue] = ()) -> None:
         self.entries: dict[str, Entry] = {}
         self.acronyms: dict[str, Entry] = {}  # these need their capitals
         self.prefixes: set[str] = set()  # the keys that a longer spelling goes on from
@@ -43,10 +44,25 @@ class Lexicon:
         cues = dict(self.entries)
         for key, (spelling, label) in vocabulary.spellings.items():
             self._add_term(spelling, vocabulary.concepts[label], cues.get(key), key in vocabulary.practice)
+        self.cues = dict(cues)
+        self._own_keys = set(vocabulary.practice)
+        for cue in own_cues:
+            self._add_own_cue(cue)
         self.prefixes.discard("a")  # "a typical" is not "atypical"
         # What two keys in a row must add up to, for a longer spelling to begin with them
         self.openings = {key.replace("/", "") for key in (*self.prefixes, *self.entries)}
         self.words = frozenset(word for entry in self.entries.values() for word in entry.words if word.isalpha())
+        # The models know the shipped words. They see no others, or an edit would change every report with such a word.
+        self.shipped_words = self.words
+        if self._own_keys or vocabulary.dropped:
+            shipped = (cues.get(key) if key in self._own_keys else entry for key, entry in self.entries.items())
+            spelled = (*(entry.words for entry in shipped if entry), *map(word_keys, vocabulary.dropped))
+            self.shipped_words = frozenset(word for words in spelled for word in words if word.isalpha())
+
+    def clash(self, spelling: str) -> Entry | None:
+        """The cue that the grammar would lose to a term of this spelling."""
+        cue = self.cues.get(spelling_key(spelling))
+        return cue if cue and cue.tag not in _WEAK and not (spelling.isupper() and spelling.isalpha()) else None
 
     def _key(self, words: tuple[str, ...]) -> str:
         *prefixes, key = accumulate(words, join_keys)
@@ -69,6 +85,16 @@ class Lexicon:
             raise KnowledgeError(f"the cue {cue.phrase!r} is listed with two meanings")
         else:
             self.entries[key] = Entry(cue.tag, cue.value or "", words)
+
+    def _add_own_cue(self, cue: Cue) -> None:
+        """It wins over what an upgrade ships under the same spelling. A heading counts only where one can stand."""
+        words = tuple(word_keys(cue.phrase))
+        if (key := self._key(words)) not in self.entries:
+            self._own_keys.add(key)
+        if cue.tag == T.HEADING:
+            self._add_cue(cue)
+        else:
+            self.entries[key] = self.cues[key] = Entry(cue.tag, cue.value or "", words)
 
     def _add_term(self, spelling: str, concept: Concept, cue: Entry | None, own: bool) -> None:
         words = tuple(word_keys(spelling))

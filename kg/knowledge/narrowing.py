@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from kg.knowledge import tags as T
-from kg.knowledge.lexicon import Lexicon
+from kg.knowledge.lexicon import Entry, Lexicon
 from kg.knowledge.spelling import word_keys
 from kg.knowledge.vocabulary import Concept, Vocabulary
 
@@ -127,6 +127,41 @@ class Narrower:
         """The concept with the longest spelling that these words hold, for a phrase whose head is no term."""
         found = [] if "non" in words else list(self._terms.within(_bag(words)))
         return max(found, key=lambda pair: len(pair[0]))[1] if found else None
+
+    def same_words(self, word: str) -> set[str]:
+        """The words that count as this one in a phrase."""
+        plain = _SAME.get(word, word)
+        return {plain, *(other for other, same in _SAME.items() if same == plain)}
+
+    def needless(self, entry: Entry) -> set[str]:
+        """The words of a spelling that a phrase can do without, as a broader term may stand for them."""
+        if entry.tag not in _NAMING or not entry.words[1:]:
+            return set()
+        concept = self.concepts[entry.value]
+        broader = _bag([word for label in concept.ancestors - {concept.label} for word in word_keys(label)])
+        given = (
+            broader
+            | _implied(concept)
+            | _OPTIONAL
+            | {"type"}
+            | ({"in", "situ"} if concept.behavior == "in situ" else set())
+        )
+        return {word for word in entry.words if _SAME.get(word, word) in given}
+
+    def may_spell(self, entry: Entry, near: Collection[Entry]) -> bool:
+        """Whether some of these items could be narrowed to a spelling."""
+        if entry.tag not in _NAMING:
+            return False
+        words = {word for each in near for word in each.words} | _OPTIONAL | {"type"}
+        for concept in (
+            self.concepts[each.value] for each in near if each.tag in _NAMING and each.value in self.concepts
+        ):
+            words.update(word_keys(concept.label), _implied(concept))
+        if "invasion" in words or any(each.tag in T.INVADES + T.INVASION for each in near):
+            words.add("invasion")
+        if words & _IN_SITU or "non" in words:
+            words.update(("in", "situ", "noninvasive"))
+        return _bag(entry.words) <= _bag(words)
 
     def _invasion_of(self, site: str, words: _Words) -> str:
         """Invasion of the myometrium is myometrial invasion."""

@@ -1,7 +1,7 @@
 """What extraction takes from the diagnostic practice ontology: anchors, their predicates and relation phrases."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from typing import NamedTuple
@@ -41,6 +41,8 @@ class Ontology:
     relations: dict[str, Relation]
     by_kind: dict[Kind, str]
     by_method: dict[str, str]
+    own: dict[str, Relation] = field(default_factory=dict)  # with only the phrases that the practice has added
+    anchored: frozenset[str] = frozenset()  # the practice's own relations, whose anchor a curator chose
 
     def anchor_for(self, kind: Kind, relation: str | None = None, methods: frozenset[str] = frozenset()) -> str:
         """The test method's anchor, or else the relation's where it suits the kind, or else the kind's."""

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
 from importlib.resources.abc import Traversable
 from typing import NamedTuple
@@ -13,14 +13,14 @@ from kg.knowledge.spelling import spelling_key, term_name
 from kg.knowledge.tables import listed, read_own_table, read_table, shipped_tables
 
 _LISTS = ("parents", "synonyms", "codes", "related", "marks")
-_INHERITED = ("kind", "behavior", "site", "role", "paired")
-_CHOICES = {
+INHERITED = ("kind", "behavior", "site", "role", "paired")
+CHOICES = {
     "kind": ("diagnosis", "feature", "cell", "marker", "site", "procedure", "method"),
     "behavior": ("benign", "uncertain", "in situ", "malignant"),
     "role": ("lesional", "background"),
     "paired": ("yes", "no"),
 }
-_COLUMNS = ("label", *_LISTS, *_INHERITED)
+_COLUMNS = ("label", *_LISTS, *INHERITED)
 _DEFAULT_PARENT = "morphologic feature"
 
 _Row = dict[str, str]
@@ -40,17 +40,16 @@ class Concept(NamedTuple):
     paired: bool
     icdo: str | None  # its own ICD-O-3 code, or else its first parent's
     ancestors: frozenset[str]  # with itself
-
-    @property
-    def name(self) -> str:
-        return term_name(self.label)
+    name: str  # in the graph: that of its first label
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     concepts: dict[str, Concept]  # by label, parents first
     spellings: dict[str, tuple[str, str]]  # a spelling's key: the spelling as written and its concept's label
-    practice: frozenset[str]  # the keys that come from the practice's own files
+    practice: frozenset[str]  # the keys that come from the practice's own files and edits
+    aliases: dict[str, str] = field(default_factory=dict)  # the graph's name for that of a later or a merged label
+    dropped: tuple[str, ...] = ()  # the shipped spellings that the practice has taken away
 
     def find(self, spelling: str) -> Concept | None:
         found = self.spellings.get(spelling_key(spelling))
@@ -77,29 +76,63 @@ class Vocabulary:
 
 def load_vocabulary(practice: Iterable[Traversable] = (), shipped: Iterable[Traversable] | None = None) -> Vocabulary:
     """The shipped terms with the practice's laid over them. One error lists all that is wrong."""
-    draft = _Draft()
-    for table in shipped_tables("terms") if shipped is None else shipped:
-        for place, row in read_table(table, "label", _COLUMNS):
-            draft.define(place, row)
-    own: set[str] = set()
+    return read_terms(practice, shipped).vocabulary()
+
+
+def read_terms(practice: Iterable[Traversable] = (), shipped: Iterable[Traversable] | None = None) -> Draft:
+    draft = _shipped().copy() if shipped is None else _defined(shipped)
     for table in practice:
         for place, row in read_own_table(table, "label", _COLUMNS):
-            own.update(map(spelling_key, (row["label"], *listed(row.get("synonyms")))))
+            draft.own.update(map(spelling_key, (row["label"], *listed(row.get("synonyms")))))
             draft.extend(place, row)
-    concepts = draft.concepts()
-    if draft.problems:
-        raise KnowledgeError(*draft.problems)
-    return Vocabulary(concepts, draft.spellings, frozenset(own))
+    return draft
 
 
-class _Draft:
+@cache
+def _shipped() -> Draft:
+    """Each edit starts from these again."""
+    return _defined(shipped_tables("terms"))
+
+
+def _defined(tables: Iterable[Traversable]) -> Draft:
+    draft = Draft()
+    for table in tables:
+        for place, row in read_table(table, "label", _COLUMNS):
+            draft.define(place, row)
+    return draft
+
+
+class Draft:
     """Rows on their way to being concepts, and what is wrong with them."""
 
     def __init__(self) -> None:
         self.rows: dict[str, tuple[str, _Row]] = {}
         self.spellings: dict[str, tuple[str, str]] = {}
         self.names: dict[str, str] = {}
+        self.own: set[str] = set()
         self.problems: list[str] = []
+
+    def copy(self) -> Draft:
+        other = Draft()
+        other.rows = {label: (place, dict(row)) for label, (place, row) in self.rows.items()}
+        other.spellings, other.names, other.problems = dict(self.spellings), dict(self.names), list(self.problems)
+        return other
+
+    def vocabulary(self) -> Vocabulary:
+        concepts = self.concepts()
+        if self.problems:
+            raise KnowledgeError(*self.problems)
+        return Vocabulary(concepts, self.spellings, frozenset(self.own))
+
+    def name_of(self, label: str) -> str:
+        return self.rows[label][1].get("name") or term_name(label)
+
+    def resolve(self, columns: Iterable[str]) -> None:
+        """Makes these columns name concepts by their labels."""
+        for column in columns:
+            for label, (_, row) in self.rows.items():
+                if column in row:
+                    row[column] = "|".join(self._labels(label, column))
 
     def define(self, place: str, row: _Row) -> None:
         label = row["label"]
@@ -160,7 +193,7 @@ class _Draft:
 
     def _concept(self, label: str, parents: list[Concept]) -> Concept:
         place, row = self.rows[label]
-        for column, choices in _CHOICES.items():
+        for column, choices in CHOICES.items():
             if column in row and row[column] not in choices:
                 self.problems.append(f"{place}: {column} must be one of {', '.join(choices)}")
         first = parents[0] if parents else None
@@ -185,4 +218,5 @@ class _Draft:
             row["paired"] == "yes" if "paired" in row else bool(first and first.paired),
             next((code[5:] for code in codes if code.startswith("ICDO:")), first.icdo if first else None),
             frozenset((label,)).union(*(parent.ancestors for parent in parents)),
+            self.name_of(label),
         )

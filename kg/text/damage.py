@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from functools import cache
 
 from spellchecker import SpellChecker
 
@@ -15,6 +16,11 @@ _SHORTEST = 4  # a shorter word is too near to too many others
 _SHORTEST_FOR_ANY_SLIP = 7
 _LONGEST = 40
 _SHORT_WORDS = {"is", "are", "no", "not", "of", "the", "and", "for", "was", "to", "by", "two", "one"}
+
+
+@cache
+def _english() -> Collection[str]:
+    return SpellChecker().word_frequency.dictionary
 
 
 def _shape(word: str) -> str:
@@ -30,7 +36,7 @@ class Speller:
 
     def __init__(self, words: Iterable[str], markers: Iterable[str]) -> None:
         self.words = frozenset(words)
-        self._english = SpellChecker().word_frequency.dictionary
+        self._english = _english()
         longer = [word for word in self.words if len(word) >= _SHORTEST]
         self._parts = {*_SHORT_WORDS, *longer, *(word + "s" for word in longer)}
         self._forward = sorted(self.words)
@@ -44,6 +50,9 @@ class Speller:
             if len(word) >= _SHORTEST_FOR_ANY_SLIP:
                 for slip in {word, word[1:], *_without_one(word)}:
                     self._by_slip[slip] = None if slip in self._by_slip else word
+
+    def knows(self, word: str) -> bool:
+        return word in self.words or word in self._english
 
     def mend(self, word: str, as_written: str) -> str | None:
         """An English word is never damage: "relative" is not "reactive"."""

@@ -65,8 +65,8 @@ def _compare(snapshot: Path, projector: Projector, progress: Callable[[], None])
         yield Fault(unquote(iri.removeprefix(report_iri(""))), f"it is in the graph but not in the archive; {_REBUILD}")
     if not (found := _quads(store, ONTOLOGY_GRAPH)):
         yield Fault(ONTOLOGY_GRAPH, f"it is missing from the graph; {_REBUILD}")
-    elif version_quad(projector.version) in store:
-        expected = _as_stored(ontology_quads(projector.pipeline.vocabulary, projector.version), ONTOLOGY_GRAPH)
+    elif version_quad(version := projector.version_of(edition := projector.editions.current())) in store:
+        expected = _as_stored(ontology_quads(edition.pipeline.knowledge, version), ONTOLOGY_GRAPH)
         yield from _difference(ONTOLOGY_GRAPH, _named(found), _named(expected))
 
 

@@ -124,10 +124,10 @@ class Exports:
 
     def _entries(self, ids: list[str], *, all_there: bool = False) -> Iterator[rows.Entry]:
         """With `all_there`, a report that goes meanwhile is an error, since tables would no longer match by number."""
-        version, pipeline = self._projector.version, self._projector.pipeline
+        version = self._projector.version_of(self._projector.editions.current())
         for report_id in ids:
             if stored := self._reports.get(report_id):
-                case = stored.reading.case_for(version) or pipeline.read(stored.report.text)
+                case = self._projector.case(stored)
                 received = self._reports.received(report_id, stored.version)
                 yield rows.Entry(stored.report, case, stored.version, received, version)
             elif all_there:

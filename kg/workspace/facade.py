@@ -24,10 +24,12 @@ from kg.archive import (
     WorkspaceError,
 )
 from kg.archive.cohorts import SavedCohorts
+from kg.archive.corrections import Corrections
 from kg.archive.index import Index
 from kg.cohorts.cohort import Cohort
 from kg.cohorts.cohort import Source as CohortSource
 from kg.cohorts.study import Studies, Study
+from kg.graph.aliases import with_stable_names
 from kg.graph.library import shipped_queries, with_parameters
 from kg.graph.names import PREFIXES
 from kg.graph.pool import Limits, QueryPool
@@ -39,6 +41,7 @@ from kg.pipeline import Pipeline, default_pipeline
 from kg.readers import Failure, Layout, ReportError, Source, as_report, read_reports
 from kg.workspace.backups import make_folder, read_backup, write_backup
 from kg.workspace.check import Fault, check
+from kg.workspace.editions import Editions
 from kg.workspace.ingest import Outcome, Summary, ingest
 from kg.workspace.privacy import Privacy
 from kg.workspace.projector import Projector
@@ -48,7 +51,10 @@ from kg.workspace.visits import visit
 if TYPE_CHECKING:
     from rdflib.query import Result
 
+    from kg.workspace.corrector import Corrector
+    from kg.workspace.editor import Editor
     from kg.workspace.exports import Exports
+    from kg.workspace.queue import Queue
 
 _Path = str | os.PathLike[str]
 _RETRY = 10  # seconds between two tries to finish a write for the sake of a query
@@ -72,12 +78,12 @@ class Workspace:
         self, path: _Path, *, create: bool = True, limits: Limits | None = None, pipeline: Pipeline | None = None
     ) -> None:
         self.path = Path(path).expanduser().absolute()
-        self._given_pipeline = pipeline
         self._snapshots = Snapshots(self.path / "graph")
         # An empty archive beside a graph has lost its reports, and is no new one.
         self._database = Database(_archive_file(self.path, create), create=not self._snapshots.newest())
         self._reports = Reports(self._database)
         self._backlog = Backlog(self._database)
+        self._editions = Editions(self._database, pipeline)
         self._next_recovery = 0.0
         self._pool = QueryPool(self._snapshots.folder, limits or Limits())
         self.tokens = Tokens(self._database)
@@ -85,14 +91,38 @@ class Workspace:
         self.privacy = Privacy(self._database, lambda: pipeline or default_pipeline())
         weakref.finalize(self, self._pool.close)
 
-    @cached_property
+    @property
     def pipeline(self) -> Pipeline:
-        return self._given_pipeline or default_pipeline()
+        """With the practice's edits as they are now, whichever process made them."""
+        return self._editions.current().pipeline
+
+    @cached_property
+    def editor(self) -> Editor:
+        """Edits of the vocabulary, with their previews and their history."""
+        from kg.workspace.editor import Editor
+
+        return Editor(self._database, self._projector, self.privacy)
+
+    @cached_property
+    def queue(self) -> Queue:
+        """The phrases that the vocabulary lacks, for a curator to accept or reject."""
+        from kg.workspace.queue import Queue
+
+        return Queue(self._database, self._projector, self.privacy, self.editor)
+
+    @cached_property
+    def corrections(self) -> Corrector:
+        """Fixing, adding and rejecting the findings of single reports."""
+        from kg.workspace.corrector import Corrector
+
+        return Corrector(self._database, self._projector, self.privacy)
 
     @cached_property
     def _projector(self) -> Projector:
         key = self._database.secret("patients")
-        return Projector(self._reports, self._backlog, self._snapshots, self.pipeline, key)
+        return Projector(
+            self._reports, self._backlog, self._snapshots, self._editions, Corrections(self._database), key
+        )
 
     @cached_property
     def _upkeep(self) -> Upkeep:
@@ -178,13 +208,13 @@ class Workspace:
         """The current version of a report, with its findings and its earlier versions."""
         if not (stored := self._reports.get(report_id)):
             return None
-        case = stored.reading.case_for(self._projector.version) or self.pipeline.read(stored.report.text)
+        case = self._projector.case(stored)
         versions = (each for each in self._reports.history(report_id) if each.version != stored.version)
         earlier = [self.privacy.record(report_id, each._asdict()) for each in versions]
         shown = self.privacy.record(report_id, stored.report._asdict())
         extractor, _, vocabulary = stored.reading.pipeline.partition("-")
         stale = stored.reading.pipeline != self._projector.version
-        read_by = {"extractor": extractor, "vocabulary": vocabulary, "stale": stale}
+        read_by = {"extractor": extractor, "vocabulary": vocabulary, "stale": stale, "stamp": stored.stamp}
         return shown | {"version": stored.version, "earlier": earlier} | read_by | as_json(shown["text"], case)
 
     def text(self, report_id: str) -> str | None:
@@ -204,17 +234,22 @@ class Workspace:
         return Cohort(criteria, per, self._cohort_source)
 
     @cached_property
+    def _index(self) -> Index:
+        return Index(self._database)
+
+    @property
     def _cohort_source(self) -> CohortSource:
-        reports, version, pipeline = self._reports, self._projector.version, self.pipeline
+        reports, projector, edition = self._reports, self._projector, self._editions.current()
 
         def read(report_id: str) -> tuple[Report, Case] | None:
             stored = reports.get(report_id)
-            return stored and (stored.report, stored.reading.case_for(version) or pipeline.read(stored.report.text))
+            return stored and (stored.report, projector.case(stored))
 
-        stale = partial(reports.stale, version)
-        return CohortSource(Index(self._database), pipeline.vocabulary, read, self.privacy.text, version, stale)
+        stale = partial(reports.stale, projector.version)
+        version = projector.version_of(edition)
+        return CohortSource(self._index, edition.pipeline.vocabulary, read, self.privacy.text, version, stale)
 
-    @cached_property
+    @property
     def studies(self) -> Studies:
         """The saved cohorts."""
         return Studies(self._cohort_source, SavedCohorts(self._database))
@@ -249,6 +284,8 @@ class Workspace:
     def answer(self, query: Query) -> Answer:
         """Runs SPARQL and gives the result as bytes."""
         self.make_readable()
+        if self._editions.log.may_have_aliases():
+            query = query._replace(text=with_stable_names(query.text, self.pipeline.vocabulary.aliases))
         return self._pool.run(query)
 
     def make_readable(self) -> None:
@@ -273,7 +310,7 @@ class Workspace:
 
     def status(self) -> Status:
         version = self._projector.version
-        extractor, _, vocabulary = version.partition("-")
+        extractor, _, vocabulary = self._projector.version_of(self._editions.current()).partition("-")
         pending = len(self._backlog.pending()) + len(self._backlog.chores())
         return Status(*self._reports.counts(), pending, self._reports.stale(version), extractor, vocabulary, FORMAT)
 

@@ -56,6 +56,7 @@ def ingest(
         summary.failures.extend(projector.catch_up({how.ticket: each.quads for each, how in saved if how.ticket}))
         summary.outcomes.extend([Outcome(each.report.id, how.change, how.version) for each, how in saved])
 
+    projector.editions.current()  # before workers are forked with it
     batch: list[Prepared] = []
     writing: Future[None] | None = None
     with ThreadPoolExecutor(1) as writer:

@@ -40,6 +40,11 @@ class Privacy:
         visit().reports.append(report.id)
         return self._masked(report._asdict()) if visit().masked else report.text
 
+    def masked(self, report: Report) -> str:
+        """The whole text masked, whoever asks."""
+        visit().reports.append(report.id)
+        return self._masked(report._asdict())
+
     def given(self, text: str) -> str:
         """A text that belongs to no stored report, as the visitor may see it."""
         return self.masker.mask(text) if visit().masked else text

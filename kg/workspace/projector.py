@@ -5,29 +5,34 @@ change. Each writer serves all waiting tickets, which batches concurrent writes 
 """
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.resources import files
 from itertools import islice
 from typing import NamedTuple
 
-from pyoxigraph import NamedNode, RdfFormat
+from pyoxigraph import NamedNode, RdfFormat, parse
 
 from kg.archive import Backlog, DiskFull, Reading, Reports, Stored, WorkspaceError
+from kg.archive.corrections import Corrections
+from kg.archive.phrases import keyed
 from kg.cohorts.search import index_entries
+from kg.curation.candidates import candidates, labels_in
+from kg.curation.corrections import Placed, corrected_case, place
 from kg.graph.names import ONTOLOGY_GRAPH, report_iri
 from kg.graph.projection import Projection
 from kg.graph.results import scopes_of
-from kg.graph.schema import ontology_quads, version_quad
+from kg.graph.schema import changed_quads, ontology_quads, version_quad
 from kg.graph.snapshots import Draft, Snapshots
-from kg.model import Report
+from kg.model import Case, Report
 from kg.parallel import each_report
 from kg.pipeline import Pipeline
 from kg.readers import Failure
+from kg.workspace.editions import Edition, Editions
 
 BATCH = 500  # reports in one bulk load
 _SHAPING = ("model", "graph/names", "graph/projection", "graph/results", "graph/schema", "graph/statements")
-_SHAPING_INDEX = ("cohorts/search",)
+_SHAPING_INDEX = ("cohorts/search", "curation/candidates", "curation/corrections")
 
 
 class Prepared(NamedTuple):
@@ -38,6 +43,17 @@ class Prepared(NamedTuple):
     quads: bytes
 
 
+class Due(NamedTuple):
+    """A stored report with all that a worker process needs to read it."""
+
+    stored: Stored
+    corrections: Sequence[Placed]
+
+    @property
+    def id(self) -> str:
+        return self.stored.id
+
+
 class _Restored(NamedTuple):
     quads: bytes
     refreshed: Stored | None  # where the archive's reading was stale
@@ -45,19 +61,72 @@ class _Restored(NamedTuple):
 
 class Projector:
     def __init__(
-        self, reports: Reports, backlog: Backlog, snapshots: Snapshots, pipeline: Pipeline, patient_key: bytes
+        self,
+        reports: Reports,
+        backlog: Backlog,
+        snapshots: Snapshots,
+        editions: Editions,
+        corrections: Corrections,
+        patient_key: bytes,
     ) -> None:
-        self.reports, self.backlog, self.snapshots, self.pipeline = reports, backlog, snapshots, pipeline
-        self.version = _version(pipeline)
-        self.projection = Projection(pipeline.vocabulary, pipeline.ontology, patient_key)
+        self.reports, self.backlog, self.snapshots = reports, backlog, snapshots
+        self.editions, self.corrections, self._patient_key = editions, corrections, patient_key
+        self._shown = editions.current()  # the edition that the ontology's graph is likely to show
+        self.version = _version(self._shown.pipeline)
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return self.editions.current().pipeline
+
+    @property
+    def projection(self) -> Projection:
+        return self.projection_of(self.pipeline)
+
+    def projection_of(self, pipeline: Pipeline) -> Projection:
+        return Projection(pipeline.vocabulary, pipeline.ontology, self._patient_key)
+
+    def version_of(self, edition: Edition) -> str:
+        """With the number of the last edit. Readings go without it, as an edit leaves most of them right."""
+        return f"{self.version}+{edition.revision}" if edition.revision else self.version
 
     def prepare(self, report: Report) -> Prepared:
-        case = self.pipeline.read(report.text)
-        scopes = scopes_of(case, self.pipeline.vocabulary)
-        reading = Reading.of(case, self.version, index_entries(scopes))
-        return Prepared(report, reading, self.projection.quads(report, case, scopes))
+        """Without corrections: the archive notices that, and leaves such a report to `load`."""
+        return self.read(report, (), self.editions.current())
 
-    def catch_up(self, ready: Mapping[int, bytes] | None = None, *, wait: bool = True) -> list[Failure]:
+    def read(self, report: Report, corrections: Sequence[Placed], edition: Edition) -> Prepared:
+        pipeline = edition.pipeline
+        passage = pipeline.match(report.text)
+        case = corrected_case(pipeline.extract(passage), corrections, pipeline.knowledge)
+        scopes = scopes_of(case, pipeline.vocabulary)
+        reading = Reading.of(case, self.version, index_entries(scopes))._replace(
+            revision=edition.revision,
+            corrections=tuple(each.correction.number for each in corrections),
+            labels=sorted(labels_in(case)),
+            phrases=keyed(report.text, candidates(passage, case, pipeline.knowledge)),
+        )
+        return Prepared(report, reading, self.projection_of(pipeline).quads(report, case, scopes))
+
+    def due(self, stored: Stored, pipeline: Pipeline | None = None) -> Due:
+        own = self.corrections.of(stored.id)
+        if not own:
+            return Due(stored, ())
+        text, vocabulary = stored.report.text, (pipeline or self.pipeline).vocabulary
+        return Due(stored, [place(each, self.corrections.text(each), text, vocabulary) for each in own])
+
+    def case(self, stored: Stored) -> Case:
+        """As the archive has it, or read again where that is stale."""
+        if case := stored.reading.case_for(self.version):
+            return case
+        pipeline = self.pipeline
+        return corrected_case(pipeline.extract(stored.report.text), self.due(stored).corrections, pipeline.knowledge)
+
+    def remember(self, edition: Edition) -> None:
+        """Knowing what the ontology's graph shows now lets the next writer change only what differs."""
+        self._shown = edition
+
+    def catch_up(
+        self, ready: Mapping[int, bytes] | None = None, *, wait: bool = True, jobs: int | None = 1
+    ) -> list[Failure]:
         """Publishes every waiting change. `ready` has the quads of those tickets that the caller has at hand."""
         with writing_graph(), self.snapshots.turn(wait=wait) as place:
             lost, served = not self.snapshots.newest(), self.backlog.last_served()
@@ -68,28 +137,44 @@ class Projector:
                 if lost:
                     waiting = self.backlog.after(served)
                     failures = self.load(draft, [key for key in self.reports.ids() if key not in waiting], 1)
-                return failures + self.finish(draft, served, ready)
+                return failures + self.finish(draft, served, ready, jobs)
 
-    def finish(self, draft: Draft, since: int, ready: Mapping[int, bytes] | None = None) -> list[Failure]:
+    def finish(
+        self, draft: Draft, since: int, ready: Mapping[int, bytes] | None = None, jobs: int | None = 1
+    ) -> list[Failure]:
         """During a turn: brings a draft that shows the tickets up to `since` up to date, and publishes it."""
         ready, changed = ready or {}, self.backlog.after(since)
         for report_id in changed:
             _remove(draft, report_iri(report_id))
         _load(draft, (ready[ticket] for ticket in changed.values() if ticket in ready))
-        failures = self.load(draft, [key for key, ticket in changed.items() if ticket not in ready], 1)
-        if version_quad(self.version) not in draft.store:
-            _remove(draft, ONTOLOGY_GRAPH)
-            _load(draft, [ontology_quads(self.pipeline.vocabulary, self.version)])
+        failures = self.load(draft, [key for key, ticket in changed.items() if ticket not in ready], jobs)
+        self._show_knowledge(draft)
         self.snapshots.publish(draft)
         self.backlog.mark_served(max(changed.values(), default=since))
         return failures
+
+    def _show_knowledge(self, draft: Draft) -> None:
+        old, new = self._shown, self.editions.current()
+        versions = self.version_of(old), self.version_of(new)
+        if version_quad(versions[1]) in draft.store:
+            pass
+        elif version_quad(versions[0]) in draft.store:
+            gone, come = changed_quads(old.pipeline.knowledge, new.pipeline.knowledge, *versions)
+            for quad in parse(gone, RdfFormat.N_QUADS, lenient=True):
+                draft.store.remove(quad)
+            _load(draft, [come])
+        else:
+            _remove(draft, ONTOLOGY_GRAPH)
+            _load(draft, [ontology_quads(new.pipeline.knowledge, versions[1])])
+        self._shown = new
 
     def load(
         self, draft: Draft, ids: list[str], jobs: int | None, progress: Callable[[], None] = lambda: None
     ) -> list[Failure]:
         """Loads reports from the archive, and reads again those that another pipeline read."""
         failures: list[Failure] = []
-        outcomes = each_report(self._from_archive, filter(None, map(self.reports.get, ids)), jobs)
+        self.editions.current()  # before workers are forked with it
+        outcomes = each_report(self._from_archive, map(self.due, filter(None, map(self.reports.get, ids))), jobs)
         while batch := list(_counted(islice(outcomes, BATCH), progress)):
             failures += (outcome for outcome in batch if isinstance(outcome, Failure))
             restored = [outcome for outcome in batch if not isinstance(outcome, Failure)]
@@ -98,10 +183,11 @@ class Projector:
             _load(draft, (each.quads for each in restored))
         return failures
 
-    def _from_archive(self, stored: Stored) -> _Restored:
+    def _from_archive(self, due: Due) -> _Restored:
+        stored = due.stored
         if case := stored.reading.case_for(self.version):
             return _Restored(self.projection.quads(stored.report, case), None)
-        prepared = self.prepare(stored.report)
+        prepared = self.read(stored.report, due.corrections, self.editions.current())
         return _Restored(prepared.quads, stored._replace(reading=prepared.reading))
 
 

@@ -1,5 +1,7 @@
 """Who is asking. During a visit the workspace masks what the visitor may not see, and notes what was seen."""
 
+import os
+import pwd
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
@@ -34,3 +36,11 @@ current_visit: ContextVar[Visit | None] = ContextVar("visit", default=None)
 def visit() -> Visit:
     """Outside any visit the caller is the workspace's owner, who can read its files anyway."""
     return current_visit.get() or Visit(role=Access.ADMIN)
+
+
+def author(named: str = "") -> str:
+    """Whom a change is recorded under: the one named, or else the visitor, or else this machine's user."""
+    try:
+        return " ".join(named.split())[:100] or visit().who or pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:
+        return f"uid {os.getuid()}"

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from kg.errors import PathKGError
-from service.cli import admitting, asking, cohorts, exporting, keeping, preserving, reading, serving
+from service.cli import admitting, asking, cohorts, exporting, keeping, preserving, reading, serving, vocab
 from service.cli.common import workspace_option
 
 
@@ -32,6 +32,7 @@ for _command in (
     cohorts.cohort,
     asking.query,
     exporting.export,
+    vocab.vocab,
     keeping.status,
     keeping.rebuild,
     preserving.backup,

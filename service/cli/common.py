@@ -2,7 +2,6 @@
 
 import gc
 import os
-import pwd
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -74,10 +73,10 @@ def open_workspace(*, create: bool = False, limits: Limits | None = None) -> Wor
 def _logged(workspace: Workspace, context: click.Context) -> Iterator[None]:
     """Makes the command an entry of the audit log, under the name of this machine's user."""
     from kg.archive import Access, WorkspaceError
-    from kg.workspace.visits import Visit, current_visit
+    from kg.workspace.visits import Visit, author, current_visit
 
     action = context.command_path.removeprefix(context.find_root().command_path).strip()
-    entry, outcome = Visit(_user_name(), "command line", Access.ADMIN, action), "failed"
+    entry, outcome = Visit(author(), "command line", Access.ADMIN, action), "failed"
     before = current_visit.set(entry)
     try:
         yield
@@ -90,13 +89,6 @@ def _logged(workspace: Workspace, context: click.Context) -> Iterator[None]:
             workspace.privacy.log(entry, outcome)
         except WorkspaceError as error:  # the owner must still get at a workspace on a full disk
             note(f"the audit log lacks this command: {error}")
-
-
-def _user_name() -> str:
-    try:
-        return pwd.getpwuid(os.getuid()).pw_name
-    except KeyError:
-        return f"uid {os.getuid()}"
 
 
 def collect_less() -> None:

@@ -14,7 +14,7 @@ from kg import Workspace
 from kg.archive import AccountError, DiskFull
 from kg.archive.cohorts import CohortError
 from kg.cohorts.criteria import CriteriaError
-from kg.errors import PathKGError
+from kg.errors import EditError, PathKGError, StaleEdit
 from kg.graph.sparql import FormatError, QueryError, QueryStopped
 from kg.parallel import describe_fault
 from kg.readers import MAX_RECORD, ReportError, TooLarge
@@ -32,7 +32,7 @@ _STATUS: dict[type[PathKGError], int] = {
     QueryStopped: 503,
     QueryError: 400,
 }
-_STATUS |= {AccountError: 400, Refused: 403}
+_STATUS |= {AccountError: 400, Refused: 403, StaleEdit: 409, EditError: 400}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
