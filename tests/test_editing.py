@@ -144,20 +144,20 @@ def test_old_queries_outlive_a_rename_and_a_merge(workspace):
 
 
 def test_a_retired_concept_leaves_its_children_to_its_parents(workspace):
-    workspace.studies.save("Hodgkin", "Hodgkin lymphoma")
-    retire = [C.Retire("Hodgkin lymphoma")]
+    workspace.studies.save("B", "B-cell lymphoma")
+    retire = [C.Retire("B-cell lymphoma")]
     assert "has no term" in workspace.editor.preview(retire).cohorts[0].error
-    child = workspace.pipeline.vocabulary.concepts["classical Hodgkin lymphoma"]
+    child = workspace.pipeline.vocabulary.concepts["follicular lymphoma"]
     workspace.editor.apply(retire)
-    now = workspace.pipeline.vocabulary.concepts["classical Hodgkin lymphoma"]
+    now = workspace.pipeline.vocabulary.concepts["follicular lymphoma"]
     assert (now.ancestors, now.behavior, now.icdo) == (
-        child.ancestors - {"Hodgkin lymphoma"},
+        child.ancestors - {"B-cell lymphoma"},
         child.behavior,
         child.icdo,
     )
-    assert "H1" in cohort(workspace, "lymphoma")
+    assert "L1" in cohort(workspace, "lymphoma")
     with pytest.raises(CriteriaError):
-        workspace.cohort("Hodgkin lymphoma")
+        workspace.cohort("B-cell lymphoma")
     assert workspace.check() == []
 
 
@@ -196,7 +196,7 @@ def test_each_kind_of_edit_reaches_the_stored_reports(workspace, change, text, f
     [
         (C.Move("lymphoma", ("follicular lymphoma",)), "cycle"),
         (C.Move("necrosis", ("necrosis",)), "cycle"),
-        (C.Merge("Hodgkin lymphoma", "nodular sclerosis Hodgkin lymphoma"), "cycle"),
+        (C.Merge("B-cell lymphoma", "pediatric-type follicular lymphoma"), "cycle"),
         (C.Add("lymphoma", ("follicular lymphoma",)), "exists already"),
         (C.Add("zebroid tumor", ("carcinoma",), ("Lymphomas",)), "already means “lymphoma”"),
         (C.Add("zebroid tumor", ("carcinomma",)), "no term “carcinomma”"),

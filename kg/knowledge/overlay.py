@@ -38,8 +38,13 @@ def overlaid(draft: Draft, edits: Sequence[Sequence[C.Change]]) -> tuple[Vocabul
     """The vocabulary, and the problems of each edit."""
     overlay = _Overlay(draft)
     problems = [overlay.replay(edit) for edit in edits]
-    aliases = {name: draft.name_of(label) for name, label in draft.names.items() if name != draft.name_of(label)}
-    return replace(draft.vocabulary(), aliases=aliases, dropped=tuple(overlay.dropped)), problems
+    vocabulary = draft.vocabulary()
+    aliases = {
+        name: vocabulary.concepts[label].name
+        for name, label in draft.names.items()
+        if name != vocabulary.concepts[label].name
+    }
+    return replace(vocabulary, aliases=aliases, dropped=tuple(overlay.dropped)), problems
 
 
 class _Overlay:
