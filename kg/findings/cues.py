@@ -16,6 +16,7 @@ _STEP = T.pattern("""
 _LIST_GOES_ON = T.pattern("(?:[^COMMA WITH]{0,8} COMMA)* [^COMMA WITH]{0,8} [OR AND] | [MODIFIER CARRIER]* TARGET")
 _ALTERNATIVES = T.pattern("(?:[^COMMA WITH AND]{0,6} COMMA)* [^COMMA WITH AND]{0,6} OR")
 _MARKERS_GO_ON = T.pattern("MARKER (?:COMMA MARKER)+ COMMA? AND MARKER (?![SIGNAL PLUS])")
+_ONLY = T.pattern("AND ADVERB")
 _NEW_ITEM = T.pattern("AND? (?:THE|WITH)")
 _EARLIER_DISEASE = T.pattern("[MODIFIER THE]* [TUMOR MARKER]")
 _TESTED = T.pattern("[MARKER CODE]")
@@ -77,6 +78,8 @@ def _by_cue(
     """The stance that the cue at an item begins, if it does."""
     tags, entry, cue = passage.tags, passage.entries[at], (at, at + 1)
     tag, denied = tags[at], stance.assertion is ABSENT
+    if tag == T.NOT and tags[at + 1] == T.IN:
+        return Stance(UNSTATED)  # "in the stroma, not in the tumor" denies no tumor
     if tag in T.NO + T.NOT:
         if denied and at == first and entry.words[0] in ("without", "devoid"):  # "is not without atypia"
             return stance._replace(assertion=PRESENT)
@@ -140,6 +143,8 @@ def _after_head(passage: Passage, at: int, stop: int, stance: Stance, governed: 
 def _list_goes_on(passage: Passage, comma: int, stop: int, stance: Stance, governed: bool, inner: bool) -> bool:
     tags = passage.tags
     new_item = _NEW_ITEM.match(tags, comma + 1, stop)
+    if _ONLY.match(tags, comma + 1, stop) and passage.entries[comma + 2].words == ("only",):
+        return False
     if governed and stance.relation:
         return T.MARKER in tags[comma:stop] or not new_item
     if _ALTERNATIVES.match(tags, comma + 1, stop) or _MARKERS_GO_ON.match(tags, comma - 1, stop):

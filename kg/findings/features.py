@@ -38,7 +38,9 @@ def read_feature(reading: Reading, first: int, head: int) -> None:
 def _cells(reading: Reading, first: int, head: int, concept: str) -> None:
     """Cells are an observation where they are abnormal by name, denied, or stated as part of the picture."""
     stance, tags = reading.stance(head), reading.tags
-    if is_test_result(stance) and stance.relation and stance.relation.syntax != "result":
+    tested = stance.cue is not None and stance.cue[0] > head  # "the large cells are negative"
+    marked = is_test_result(stance) and stance.relation and (stance.relation.syntax != "result" or tested)
+    if marked and "increased" not in reading.qualifiers(first, head):
         stance = reading.frame(head)  # the cells that a stain marks
     generic = concept in ("cell", "neoplastic cell")
     denied = stance.assertion is ABSENT and concept != "cell" and not is_test_result(stance)

@@ -7,6 +7,7 @@ from kg.triples.clause import Clause
 
 _SHIFT = T.pattern("[HISTORY RELATIVE]")
 _ANOTHER_SPECIMEN = T.pattern("HISTORY [MODIFIER THE METHOD]{0,4}? [PROCEDURE PIECE BLOCK PLAIN METHOD]")
+_IS_NOW = T.pattern("[^BE]{1,16} [AND BUT] THEY? BE ADVERB")
 _BE = T.pattern("BE")
 _SPECIMEN_WORDS = {"case", "report", "study", "analysis", "test"}
 _TRACES = {"site", "cavity", "scar", "bed", "tract", "change"}  # what an earlier procedure has left in this specimen
@@ -24,6 +25,8 @@ def frame_of(passage: Passage, clause: Clause, last: Stance, setting: Stance) ->
         found = _ANOTHER_SPECIMEN.match(tags, at, clause.object_stop) if entries[at].value == "specimen" else None
         if found and _is_specimen(passage, found.end() - 1, clause.object_stop) and _is_source(tags, at, clause):
             return Stance(PRESENT, found.span(), earlier=HISTORY)
+    if entries[clause.relation].words[0] in ("was", "were") and _turns_to_now(passage, clause.relation):
+        return Stance(PRESENT, (clause.relation, clause.relation + 1), earlier=HISTORY)
     goes_on = clause.subject == clause.subject_stop and T.AFFIRM not in tags[clause.first : clause.object_stop]
     completes = tags[clause.first - 1] == T.BE  # "The earlier biopsy was ER negative"
     return last if goes_on or completes else setting
@@ -38,6 +41,12 @@ def setting_of(passage: Passage, before: tuple[int, int], first: int, stop: int)
             if T.PROCEDURE in named[0] and _is_specimen(passage, named.end() - 1, before[1]):
                 return Stance(PRESENT, named.span(), earlier=HISTORY)
     return PLAIN
+
+
+def _turns_to_now(passage: Passage, verb: int) -> bool:
+    """ "It was positive in the core and is now negative"."""
+    found = _IS_NOW.match(passage.tags, verb + 1)
+    return found is not None and passage.entries[found.end() - 1].words == ("now",)
 
 
 def _is_specimen(passage: Passage, noun: int, stop: int) -> bool:

@@ -12,8 +12,9 @@ HER2_SCORES = {"0": ABSENT, "1+": ABSENT, "2+": POSSIBLE, "3+": PRESENT}
 _OWN = T.pattern("(?:[^MARKER OPEN SEMICOLON] | OPEN [^OPEN CLOSE]* CLOSE?)*")
 _SCORE = T.pattern("""
     (NUMBER) PLUS (?!NUMBER) | (?<=PLUS) (NUMBER) | SCORE [COLON EQUALS OF BE]* (NUMBER) (?![PERCENT SLASH])
-  | [COLON EQUALS DASH BE] (NUMBER) (?:$|[COMMA OPEN])
+  | [COLON EQUALS DASH BE] (NUMBER) (?:$|[COMMA OPEN]) | (?<=MARKER) (NUMBER) (?:$|[COMMA SEMICOLON CLOSE])
 """)
+_SCORED = T.pattern("SCORE [COLON EQUALS OF BE CLOSE]* (COMPARE)? (NUMBER)")
 _PERCENT = T.pattern("(COMPARE)? (?:NUMBER PERCENT? [DASH TO]?)? (NUMBER) PERCENT")
 _CELLS_AFTER = T.pattern("""
     [MARKER COMMA AND SLASH OR]* [^MARKER]*? (?:[IN BY]|PERCENT OF) [^MARKER CELL TUMOR COMMA]{0,7}
@@ -79,6 +80,9 @@ def by_quantity(reading: Reading, at: int, stop: int, score: str | None, percent
     concept = reading.entries[at].value
     if score:
         return HER2_SCORES[score] if concept == "HER2" else ABSENT if score == "0" else PRESENT
+    if percent is None and concept == "PD-L1" and (scored := _SCORED.search(reading.tags, at, stop)):
+        below = scored[1] and reading.entries[scored.start(1)].value == "less"
+        percent = float(reading.entries[scored.start(2)].value) - (0.5 if below else 0)
     if percent is not None:
         return PRESENT if percent >= 1 or (percent > 0 and concept == "Ki-67") else ABSENT
     return PRESENT if concept == "Ki-67" and reading.words(max(0, at - 2), stop) & _LEVELS else None

@@ -13,6 +13,9 @@ _SIGN = T.pattern("""
   | OPEN QUALIFIER? (?P<bracketed> PLUS SLASH [MINUS DASH] | PLUS+ | MINUS ) CLOSE
   | COLON (?P<keyed> PLUS+ (?!NUMBER) | MINUS )
 """)
+_IN_ORDER = T.pattern(
+    "MARKER (?:SLASH MARKER)* [COLON BE] ( [PLUS MINUS DASH] (?:SLASH [PLUS MINUS DASH])+ | RESULT (?:SLASH RESULT)+ )"
+)
 _SIGNAL_AFTER = T.pattern("""
     (?: [MARKER CODE SLASH COMMA AND OR] | OPEN [^OPEN CLOSE]{1,12} CLOSE )*?
     [QUALIFIER WORD CODE PLAIN METHOD NUMBER]{0,3} SIGNAL+ (?![FOR OF WITH] [MODIFIER THE]* MARKER)
@@ -38,12 +41,29 @@ def result_of(reading: Reading, at: int, number: int) -> Stance | None:
     clause, says = reading.clauses[number], reading.said[number]
     return (
         repair_status(reading, at, clause, says)
+        or _by_place(reading, at)
         or _by_sign(reading, at)
         or _by_noun(reading, at, clause, says)
         or _by_relation(reading, at, clause, says)
         or _by_pattern(reading, at)
         or _by_default(reading, at, clause, says)
     )
+
+
+def _by_place(reading: Reading, at: int) -> Stance | None:
+    """ "ER/PR/HER2: +/+/-" has a result for each marker, in their order."""
+    tags = reading.tags
+    if T.SLASH not in (tags[at - 1], tags[at + 1]) or not (row := _IN_ORDER.match(tags, at, reading.sentence.stop)):
+        return None
+    first = at
+    while tags[first - 2 : first] == T.MARKER + T.SLASH:
+        first -= 2
+    if len(row[1]) != row.start(1) - 1 - first or row[1] in (T.PLUS + T.SLASH + T.MINUS, T.PLUS + T.SLASH + T.DASH):
+        return None  # "+/-" may as well be one weak result
+    result = row.start(1) + at - first
+    relation = reading.knowledge.ontology.relations[reading.entries[result].value] if row[1][0] == T.RESULT else None
+    assertion = relation.asserts if relation else PRESENT if tags[result] == T.PLUS else ABSENT
+    return reading.frame(at)._replace(assertion=assertion, cue=(result, result + 1), relation=relation)
 
 
 def _by_sign(reading: Reading, at: int) -> Stance | None:

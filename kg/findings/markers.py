@@ -1,7 +1,7 @@
 """Marker results: one finding for each stain or test that a sentence gives a result for."""
 
 from kg.findings import marker_details as details
-from kg.findings.carriers import head_in, subject_at
+from kg.findings.marker_repeats import read_repeats
 from kg.findings.marker_results import is_test_result, of_signal, result_of
 from kg.findings.reading import Reading
 from kg.findings.stance import ABSENT, OPPOSITE, PRESENT, UNSTATED, Stance
@@ -19,7 +19,9 @@ _MARKER = T.pattern("""
 """)
 _UNKNOWN_KEY = T.pattern("[CODE WORD] NUMBER? [COLON DASH] RESULT")
 _ONLY_MARKERS = T.pattern("(?:[MARKER COMMA AND NOT SLASH ADVERB PLAIN] | OPEN [^CLOSE]* CLOSE)+ $")
+_EXCEPTED = T.pattern("(?:[MARKER AND QUALIFIER] | COMMA (?=AND? MARKER))++ (?=$|[COMMA OPEN SEMICOLON])")
 _SIGNAL = T.pattern("SIGNAL")
+_NO_EXCESS = T.pattern("[NO THE QUALIFIER]+ CELL")
 _ELSE = T.pattern("[MARGIN NODE CONTROL]")
 _NUMBERED = T.pattern("[AND COMMA SLASH] NUMBER (?![PERCENT PLUS])")
 _NAMES_CLASS = T.pattern("MARKER [COMMA OPEN]? MARKER")
@@ -36,13 +38,15 @@ def read_markers(reading: Reading) -> None:
         clause = reading.clauses[number]
         if _is_no_test(reading, at, last, marks) or _is_control(tags, at, clause):
             continue
-        stance = result_of(reading, at, number) or _as_listed(reading, at, clause)
+        stance = _as_exception(reading, at, number) or result_of(reading, at, number) or _as_listed(reading, at, clause)
+        known = len(reading.findings)
         if not _add(reading, at, at, clause, stance):
             unanswered = at
         else:
             last = at
             reading.last_marker = (at, stance) if stance and at >= clause.object and is_test_result(stance) else None
-            _in_other_cells(reading, at, number)
+            if len(reading.findings) > known:
+                read_repeats(reading, at, number, reading.findings[known])
     if unanswered is not None and len({reading.entries[at].value for at in marks}) == 1:
         reading.topic = T.MARKER, unanswered
         read_late_result(reading, unanswered)
@@ -103,6 +107,19 @@ def _is_control(tags: str, at: int, clause: Clause) -> bool:
     return T.CONTROL in tags[clause.subject : clause.subject_stop] or tags[at + 1 : at + 2] == T.CONTROL
 
 
+def _as_exception(reading: Reading, at: int, number: int) -> Stance | None:
+    """ "All are negative except CD10", and "Except for CD10, all are negative"."""
+    first, stop = reading.sentence.first, reading.sentence.stop
+    turn = reading.tags.rfind(T.BUT, first, at)
+    if turn < 0 or reading.entries[turn].value != "except":
+        return None
+    excepted = _EXCEPTED.match(reading.tags, turn + 1, stop)
+    rule = reading.said[number if turn == first else number - 1]
+    if not excepted or at >= excepted.end() or rule is None or not is_test_result(rule):
+        return None
+    return rule._replace(assertion=OPPOSITE[rule.assertion], cue=(turn, turn + 1))
+
+
 def _as_listed(reading: Reading, at: int, clause: Clause) -> Stance | None:
     """A list goes on past a semicolon or a line's end: "Positive: CK7; CK20", "positive for A, but not B"."""
     if reading.last_marker is None or clause.relation < clause.relation_stop:
@@ -131,6 +148,9 @@ def _add(reading: Reading, at: int, after: int, clause: Clause, stance: Stance |
     if test is not Test.EXPRESSION and stance.cue and reading.entries[stance.cue[1] - 1].words == ("intact",):
         stance = stance._replace(assertion=OPPOSITE[stance.assertion])  # an intact gene is an unchanged one
     subject = details.cells_of(reading, at, clause) if at == after or at >= reading.sentence.first else None
+    if subject and stance.assertion is ABSENT and _NO_EXCESS.match(reading.tags, clause.object, clause.object_stop):
+        if "increased" in reading.qualifiers(clause.object, clause.object + 3):
+            return True  # "CD34 shows no increase in blasts" gives no result of the stain
     reading.add(
         Kind.MARKER,
         at,
@@ -154,34 +174,6 @@ def _yields_to_numbers(stance: Stance, numbered: bool) -> bool:
     if stance.relation is None:
         return stance.assertion is UNSTATED
     return numbered and stance.assertion is PRESENT and not is_test_result(stance)
-
-
-def _in_other_cells(reading: Reading, at: int, number: int) -> None:
-    """A second result of the same marker: "CD3 is negative in the tumor and positive in T cells"."""
-    first, earlier = reading.clauses[number], reading.findings[-1]
-    if at >= first.subject_stop or not earlier.subject:
-        return
-    for clause, says in zip(reading.clauses[number + 1 :], reading.said[number + 1 :], strict=True):
-        if (
-            clause.subject == first.subject
-            and says
-            and is_test_result(says)
-            and says.assertion is not earlier.assertion
-        ):
-            cells = head_in(reading, clause.object, clause.object_stop)
-            if cells is not None and T.MARKER not in reading.tags[clause.object : clause.object_stop]:
-                if (subject := subject_at(reading, cells)).concept == "cell" and not subject.role:
-                    continue  # "… is negative, marking only rare cells"
-                reading.add(
-                    Kind.MARKER,
-                    at,
-                    at + 1,
-                    says,
-                    earlier.concept,
-                    subject=subject,
-                    method=earlier.method,
-                    test=earlier.test,
-                )
 
 
 def _elided(reading: Reading, at: int) -> list[tuple[int, str]]:

@@ -5,6 +5,7 @@ from kg.findings.frames import frame_of
 from kg.findings.stance import ABSENT, OPPOSITE, PLAIN, POSSIBLE, PRESENT, UNSTATED, Stance
 from kg.knowledge import tags as T
 from kg.knowledge.ontology import Relation
+from kg.text import tokens as G
 from kg.text.passage import Passage
 from kg.triples.clause import Clause
 
@@ -15,6 +16,7 @@ _OBSERVED = T.pattern("[DIAGNOSIS FEATURE INVASION MARKER MARGIN TNM]")
 _DENIED = T.pattern(
     "[THEY THE ADVERB]* NO (?!.* COMMA WITH)"
 )  # "No cells express X", "None of the margins is involved"
+_NO_CELLS = T.pattern("NO [THE MODIFIER OF OR CELL]* CELL $")
 _HEDGES = T.pattern("HEDGE [^TARGET]{0,4} (?:FOR [^COMMA]*)? $")  # "The differential (for this tumor) includes"
 _ONLY_HEDGE = T.pattern("[THE LETTER QUALIFIER PLAIN ASPECT ADVERB]* HEDGE [^TARGET SIGNAL]* $")
 _NOTHING = T.pattern(
@@ -43,7 +45,7 @@ def find_stances(
     frame = setting
     for clause in clauses:
         subject, subject_stop, relation, relation_stop, first, stop, _, _ = clause
-        if subject not in read:
+        if subject not in read or (frame.earlier and passage.entries[relation + 1].words == ("now",)):
             frame = frame_of(passage, clause, frame, setting)
         says = _read_relation(passage, clause, relations) if relation < relation_stop else None
         if says and not says.relation and first == stop and said and said[-1] and tags[relation_stop - 1] == T.NOT:
@@ -52,6 +54,8 @@ def find_stances(
         elif said and (outer := _embedding(passage, clause, clauses[len(said) - 1], said[-1])):
             if not says or says.assertion is PRESENT or (says.assertion is POSSIBLE and outer.assertion is ABSENT):
                 says = outer._replace(relation=says.relation if says else None)
+        elif says and said and _is_denied_attribute(tags, clause, clauses[len(said) - 1]):
+            says = says._replace(assertion=OPPOSITE[says.assertion], cue=(clauses[len(said) - 1].relation, relation))
         if says and frame is not PLAIN:
             says = says._replace(earlier=frame.earlier, relative=frame.relative)
         if subject < subject_stop:
@@ -68,6 +72,9 @@ def find_stances(
                     spread(passage, start, subject_stop, stance, frame, stances)
                 read[subject] = stance
             says = says and _given_subject(tags, clause, says, stances)
+            if says and clause.governs and clause.main and _NO_CELLS.match(tags, subject, subject_stop):
+                if says.relation and says.relation.anchor == "IHCStudy":  # "No blasts express CD34" denies no blasts
+                    stances |= dict.fromkeys(range(subject, subject_stop), Stance(UNSTATED))
         said.append(says)
         if first < stop:
             _read_object(passage, clause, says, frame, stances)
@@ -119,14 +126,23 @@ def _embedding(passage: Passage, clause: Clause, before: Clause, said: Stance | 
     if tags[clause.relation - 1] == T.TO and (denied or T.NO in tags[before.relation : clause.relation]):
         return Stance(ABSENT, (before.relation, clause.relation))  # "no staining to suggest X"
     opener = clause.first - 1 if tags[clause.first] != T.IF else clause.first
+    opener = before.object if tags[before.object] == T.WHICH and clause.subject == before.subject else opener
     if tags[opener] == T.IF:
         return Stance(POSSIBLE, (opener, opener + 1))
     if passage.entries[opener].words != ("that",) or TARGET.search(tags, before.object, opener):
         return None
+    if said and said.relation and said.relation.name == "isAbsent":  # "it is unlikely that"
+        return Stance(said.assertion, said.cue)
     if T.NO in tags[before.object : opener]:
         return Stance(ABSENT, (before.object, opener))
     hedged = T.HEDGE in tags[before.object : opener] or (said is not None and said.assertion is POSSIBLE)
     return Stance(POSSIBLE, (before.relation, opener)) if hedged else None
+
+
+def _is_denied_attribute(tags: str, clause: Clause, before: Clause) -> bool:
+    """The second clause of "the cells are not CD20 positive"."""
+    touches = before.relation_stop == clause.subject < clause.subject_stop == clause.relation
+    return touches and tags[clause.subject - 1 : clause.subject + 1] == T.NOT + T.MARKER and not clause.governs
 
 
 def _is_aim(passage: Passage, clause: Clause) -> bool:
@@ -152,7 +168,8 @@ def _of_subject(passage: Passage, clause: Clause, says: Stance | None, frame: St
     if says is None:
         return _of_key(passage, clause, frame) if keyed else frame
     if says.relation is None:
-        return says if first == stop else frame  # "… but necrosis is not"
+        goes_on = tags[stop] == T.MARKER and passage.gaps[stop] in G.SPACE + G.WRAP  # "… is not CD20 positive"
+        return says if first == stop and not goes_on else frame  # "… but necrosis is not"
     if says.relation.syntax != "result" or tags[clause.relation_stop - 1] == T.RESULT:
         return frame
     # "Invasion: negative for tumor" and "CD20 is negative by flow" are about their subject after all.

@@ -15,7 +15,7 @@ from kg.text.passage import Passage
 # Items that the code below may change, whatever their word
 _MAY_CHANGE = T.pattern("""
     [MARKER DIAGNOSIS METHOD HISTORY LEGEND] | WORD (?<=[CELL TUMOR THEY WHICH MARKER].)
-  | DASH (?<=[MARKER CODE OPEN COLON SLASH].)
+  | PLUS (?<=OPEN.) | DASH (?<=[MARKER CODE OPEN COLON SLASH].)
   | NUMBER (?<=THE.) (?=SITE? PROCEDURE) | FOR (?:(?<=PROCEDURE.)|(?<=IN WORD.))
   | RESULT (?<=[NO THE PREPOSITION CARRIER ADVERB QUALIFIER].)
 """)
@@ -33,6 +33,7 @@ _SHARES_RESULT = T.pattern("(?:[COMMA AND OR]+ MARKER DASH?)+ RESULT")  # "CD20-
 _INDICATION = T.pattern("[THE QUALIFIER SITE SIDE ORIGIN]* [DIAGNOSIS FEATURE] (?![PLAIN METHOD WORD])")
 _WITHIN_PHRASE = G.SPACE + G.WRAP + G.FALSE_STOP + G.LINE + G.STOP + G.WIDE
 _CHANGES = {"isMethylated", "isMutated", "isAmplified", "isRearranged", "isDeleted"}
+_OBSERVED = {tag + T.OPEN for tag in T.TUMOR + T.FEATURE + T.INVASION}
 _REACH = 4
 
 
@@ -71,6 +72,8 @@ def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
         plural = "patients" in passage.quote(at, at + 1).lower()
         if "patient" in words and plural is (tag == T.HISTORY):
             return Entry(T.LEGEND if plural else T.HISTORY, "", words)
+    if tag in T.PLUS + T.DASH and tags[at - 2 : at] in _OBSERVED and tags[at + 1] == T.CLOSE:  # "Necrosis (-)"
+        return Entry(T.RESULT, "isPresent" if tag == T.PLUS else "isAbsent", words)
     if tag == T.DASH:
         return Entry(T.MINUS, "", words) if _is_minus(passage, at) else None
     if value == "isPresent" and _is_attribute(passage, at):

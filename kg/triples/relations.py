@@ -24,6 +24,8 @@ _TARGET = T.pattern("TARGET")
 _IN_CELLS = T.pattern("[IN BY] [THE MODIFIER]* [CELL TUMOR]+")  # "Positive in the tumor cells: CD138"
 _NOUN = T.pattern("[THE MODIFIER CARRIER OBSERVATION]")
 _CONTENT = T.pattern("[TARGET SIGNAL SITE NUMBER CODE EDGE NO SIDE]")
+_OBSERVATIONS = T.pattern("(?:[MODIFIER]* [DIAGNOSIS FEATURE INVASION] [COMMA AND OR]*)+ $")
+_OPENS_LINE = G.PARAGRAPH + G.TITLE_LINE + G.TITLE_STOP
 _SEPARATOR = T.pattern("SEPARATOR")
 _LINKS = {  # the prepositions with which a result passes on to what follows
     "isPositive": T.FOR + T.WITH + T.TO, "isNegative": T.FOR + T.WITH + T.OF + T.TO, "isEquivocal": T.FOR + T.WITH,
@@ -119,5 +121,10 @@ def _merge(passage: Passage, last: Group, group: Group, stop: int) -> Group | No
 
 
 def _lists(passage: Passage, result: Group, colon: Group, stop: int) -> bool:
-    """A result that heads a list, as in "Negative stains: CK7, CK20"."""
+    """A result that heads a list, as in "Negative stains: CK7, CK20" and "Absent: necrosis, ulceration"."""
+    tags = passage.tags
+    opens_line = passage.gaps[result.first] in _OPENS_LINE or tags[result.first - 1] == T.PADDING
+    if result.core >= 0 and opens_line and not result.finite and result.stop == colon.first:
+        if tags[result.core] == T.RESULT and _OBSERVATIONS.match(tags, colon.stop, stop):
+            return True
     return T.MARKER in passage.tags[colon.stop : min(stop, colon.stop + 2)] and result.core >= 0

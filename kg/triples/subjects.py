@@ -10,6 +10,7 @@ Stretch = tuple[int, int]
 HEAD = T.pattern("[TARGET SIGNAL SITE CODE]")
 _TARGETS = T.pattern("TARGET+")
 _JOINS = T.pattern("[COMMA AND OR WHICH OPEN WITH] [THEY ADVERB THE QUALIFIER]* $")
+_NEXT_ITEM = T.pattern("CLOSE [COMMA AND]* ([MODIFIER]* TARGET+) OPEN $")  # "necrosis (absent), mitoses (present)"
 _BEFORE_NOUN = T.pattern("(?:^|[COMMA AND OR OPEN PREPOSITION THE NO AMOUNT CLOSE]) [QUALIFIER ADVERB THE]* $")
 _SEPARATOR = T.pattern("[COMMA AND OR]")
 _LAST_SEPARATOR = T.pattern(".* (?:COMMA(?![^COMMA]* OR)|AND|WITH|OPEN(?![^OPEN]*CLOSE))")
@@ -68,6 +69,8 @@ def divide(passage: Passage, subject: Stretch, group: Group, following: Group) -
         return end, subject
     if following.keyed:
         cut = _start_of_key(passage, first, end, group)
+    elif not group.governs and not following.governs and (item := _NEXT_ITEM.match(tags, first, end)):
+        return item.start(1), item.span(1)
     elif joined := _JOINS.search(tags, first, end):
         return joined.start(), _joined_subject(passage, subject, first, joined.start(), following)
     elif following.finite:

@@ -27,6 +27,12 @@ P, A, Q, H = "present", "absent", "possible", "history"
         ("Type: [lobular carcinoma] Histologic grade: 2", [P]),
         ("The case is classified as [mantle cell lymphoma].", [P]),
         ("Blasts make up 40% of the differential and contain [Auer rods].", [P]),
+        ("[Vascular invasion] is neither confirmed nor excluded.", [Q]),
+        ("It is unlikely that this represents [lymphoma].", [A]),
+        ("[Hyperplasia] is favored over [follicular lymphoma].", [Q, Q]),
+        ("[Necrosis] (-), [mitoses] (+), [vascular invasion] (-)", [A, P, A]),
+        ("Not identified: [necrosis], [perineural invasion].", [A, A]),
+        ("It was [ER] positive in the core and is now [ER] negative.", [H, A]),
         # Whose it is, and when
         ("Colon, resection for [diverticulitis].", [H]),
         ("Prior diagnosis of [follicular lymphoma].", [H]),
@@ -43,6 +49,16 @@ P, A, Q, H = "present", "absent", "possible", "history"
         ("Most cells express [CD4], and none expresses [ALK] or [CD8].", [P, A, A]),
         ("They express [CD3] but neither [CD4] nor [CD8], and they are negative for [CD5].", [P, A, A, A]),
         ("There are mutations in [TET2] but none in [IDH2].", [P, A]),
+        ("All stains are negative except [CDX2] and [SATB2].", [P, P]),
+        ("Except for [CD10], the stains are negative.", [P]),
+        ("No [blasts] express [CD34].", [None, A]),
+        ("[ER]/[PR]/[HER2]: +/+/-", [P, P, A]),
+        ("[ER]/[PR]: negative/positive", [A, P]),
+        ("[ER] 95%, [HER2] 0, [PD-L1] CPS 15.", [P, A, P]),
+        ("[CD34] shows no increase in [blasts].", [None, A]),
+        ("The [infiltrate] is not [CD20] positive.", [P, A]),
+        ("There is no staining for [CD56], and only focal staining for [chromogranin].", [A, P]),
+        ("[CK7] (positive), [p40] (negative), [TTF-1] (positive)", [P, A, P]),
         ("Testing for [NPM1] and [FLT3] mutations was negative.", [A, A]),
         ("Mutations in [KRAS] are not evaluated.", [None]),
         ("Antigens not expressed include [CD34] and [CD41].", [A, A]),
@@ -81,6 +97,25 @@ def test_what_carries_a_marker(sentence, carriers):
 def test_a_size_before_a_noun_measures_that_noun():
     sizes = findings_of("A 6 mm polyp is present in the 8.5 cm gallbladder.", ["size"])
     assert [(size.value, size.measures) for size in sizes] == [(6, "tumor"), (85, "other")]
+
+
+@pytest.mark.parametrize(
+    ("text", "background"),
+    [
+        ("CD20 is positive in the B cells, not in the Reed-Sternberg cells.", "B cell"),
+        ("CD3 stains the T cells only; the Reed-Sternberg cells are negative.", "T cell"),
+        ("CD3 is negative in the Reed-Sternberg cells but positive in T cells.", "T cell"),
+    ],
+)
+def test_a_marker_has_a_result_for_each_kind_of_cell(text, background):
+    results = {(finding.assertion, finding.subject.concept) for finding in findings_of(text, ["marker"])}
+    assert results == {(P, background), (A, "Reed-Sternberg cell")}
+    assert A not in [finding.assertion for finding in findings_of(text, ["cell", "feature"])]
+
+
+def test_a_marker_has_a_result_for_each_test():
+    found = findings_of("HER2 is negative by IHC but amplified by FISH.")
+    assert [(finding.assertion, finding.test) for finding in found] == [(A, "expression"), (P, "amplification")]
 
 
 def test_only_a_growth_invades():
