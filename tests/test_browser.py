@@ -119,6 +119,20 @@ def test_a_study_from_search_to_export_by_keyboard(sign_in):
     assert "SYN-" not in written
 
 
+def test_hits_are_decided_on_from_their_reports_by_keyboard(sign_in):
+    page = sign_in("curator")
+    page.goto("/cohorts/0?q=breast+carcinoma")
+    page.get_by_label("The cohort's name").fill("Breast")
+    for keys in (["Enter"], ["j", "Enter"], ["i"], ["n"], ["x", "a", "Enter"]):
+        with page.expect_navigation():
+            for key in keys:
+                page.keyboard.press(key)
+    expect(page.locator(".trail")).to_contain_text("4 of")
+    page.get_by_role("link", name="Back to Breast").click()
+    states = page.locator(".hit").evaluate_all("hits => hits.map(hit => hit.dataset.state)")
+    assert states[:4] == ["included", "unreviewed", "excluded", "unreviewed"]
+
+
 def test_a_report_with_markup_and_a_name_is_masked_text(sign_in):
     page = sign_in("curator")
     page.goto("/?q=seminoma")

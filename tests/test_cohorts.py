@@ -229,6 +229,12 @@ TRAPS = {
     "staged nodes": (["no lymph node metastasis"], ["lymph node metastasis"], [RECTUM + "Stage: pT3 pN2a."]),
     "deposits": (["lymph node metastasis"], ["pT3N1c"], [RECTUM + "Stage: pT3 pN1c."]),
     "variant": (["BRAF wild type"], ["BRAF V600E", "BRAF mutated"], ["Melanoma. A BRAF V600E mutation is detected."]),
+    "deficient": (
+        ["pMMR", "MSS"],
+        ["dMMR"],
+        [RECTUM + "The tumor is mismatch repair deficient.", RECTUM + "MLH1 is lost. MSH2 is retained."],
+    ),
+    "proficient": (["dMMR", "MSI-high"], ["pMMR", "MSS"], [RECTUM + "MMR proteins are intact. Microsatellite stable."]),
     "high grade": (["grade = G3"], ["high grade sarcoma"], ["Thigh: Leiomyosarcoma, high grade."]),
     "gleason": (
         ["gleason >= 4+3", "gleason > 7"],
@@ -336,6 +342,16 @@ def test_evidence_quotes_each_criterion(traps):
     }
 
 
+def test_a_patients_evidence_comes_from_the_report_that_has_it(traps):
+    found = traps.cohort("melanoma and CD30+ and year = 2021", "patient")
+    evidence = found.evidence(found.hits[1])
+    assert [(each.criterion, each.report, [quote.text for quote in each.quotes]) for each in evidence] == [
+        ("melanoma", None, ["Melanoma"]),
+        ("CD30+", "P1a", ["CD30"]),
+        ("year = 2021", "P1c", []),
+    ]
+
+
 def test_a_facet_counts_what_choosing_it_leaves(traps):
     facets = traps.cohort("neoplasm").facets()
     for name in ("diagnosis", "site", "marker", "year"):
@@ -398,6 +414,8 @@ def test_the_command_prints_ids_alone_and_fails_on_an_unknown_term(filled):
     assert "Reports: 2. Patients: 1." in found.stderr
     assert json.loads(run("CD30+", "--format", "json").stdout)["hits"][0]["evidence"][0]["quotes"][0]["text"] == "CD30"
     assert "dpo:positive dpv:CD30" in run("CD30+", "--format", "sparql").stdout
+    coded, key = (run("CD30+", "--format", form).stdout.splitlines()[1].split(",") for form in ("csv", "key"))
+    assert key[:2] == [coded[0], "H1"]
     unknown = run("lymphomma")
     assert (unknown.exit_code, unknown.stdout) == (1, "")
     assert "did you mean lymphoma" in unknown.stderr

@@ -174,6 +174,8 @@ def test_any_text_is_refused_or_gives_a_plain_query(typed, per):
         ('("DCI', '("ductal carcinoma in situ"'),
         ("CD30+ and marg", "CD30+ and margin = positive"),
         ("site = live", "site = liver"),
+        ("ER+/HER2- breast carc", "ER+/HER2- breast carcinoma"),
+        ("lymphoma with fibros", "lymphoma with fibrosis"),
     ],
 )
 def test_completion(typed, offered):

@@ -108,6 +108,40 @@ def test_review_works_without_scripts(workspace, admin):
     assert "L1" in admin.get(f"{location}/key.csv").text
 
 
+def test_hits_are_read_and_decided_on_one_after_another(workspace, admin):
+    workspace.studies.save("All", "lymphoma")
+    first = page(admin, page(admin, "/cohorts/1", show="unreviewed").select_one(".report-link")["href"])
+    assert (texts(first, "h1"), first.select_one("#previous").get("href")) == (["H1"], None)
+    for state, following in (("excluded", "L1"), ("included", "L2")):
+        form = {field["name"]: field["value"] for field in first.select("#decision input")}
+        first = page(admin, admin.post("/cohorts/1/decisions", data=form | {"state": state, "reason": "Why"}).location)
+        assert texts(first, "h1") == [following]
+    assert texts(page(admin, first.select_one(".trail a")["href"]), ".report-link") == ["L2"]
+    assert not page(admin, "/report", id="H1", cohort=9).select(".trail")
+
+
+def test_a_cohort_whose_term_is_gone_can_be_mended(workspace, admin):
+    workspace.studies.save("All", "lymphoma").decide("H1", False, "Scant")
+    workspace._database.rows("UPDATE cohorts SET criteria = 'lymphomma'")
+    assert "no term 'lymphomma'" in page(admin, "/cohorts/1").text
+    admin.post("/cohorts/1/criteria", data={"q": "lymphoma"})
+    assert texts(page(admin, "/cohorts/1", show="excluded"), ".report-link") == ["H1"]
+
+
+def test_a_masked_reason_that_comes_back_unchanged_is_kept_whole(workspace):
+    workspace.studies.save("All", "lymphoma").decide("H1", False, "Dr. Quillfeather doubts it")
+    curator = client_of(workspace, "curator")
+    shown = page(curator, "/cohorts/1").select_one("[name=reason]")["value"]
+    curator.post("/cohorts/1/decisions", data={"id": "H1", "state": "excluded", "reason": shown})
+    assert "Quillfeather" not in shown
+    assert workspace.studies.get(1).decisions["H1"].reason == "Dr. Quillfeather doubts it"
+
+
+def test_the_editors_download_keeps_a_formula_as_text(admin):
+    found = admin.post("/query/results.csv", data={"query": 'SELECT ("=SUM(A1)" AS ?x) {}'})
+    assert found.text.split() == ["x", "'=SUM(A1)"]
+
+
 def test_only_an_admin_deletes_a_frozen_cohort(workspace, admin):
     workspace.studies.freeze(workspace.studies.save("All", "lymphoma", who="curator").saved.number)
     assert client_of(workspace, "curator").post("/cohorts/1/delete").status_code == 403

@@ -93,6 +93,12 @@ def _nodes(row: Row) -> str | None:
     return None if count is None else "0" if not count else "1 to 3" if int(count) < 4 else "4 or more"
 
 
+def _decade(row: Row) -> str | None:
+    if (age := row.report.age) is None:
+        return None
+    return "90 and over" if age >= 90 else f"{age // 10 * 10} to {age // 10 * 10 + 9}"
+
+
 def _grade(row: Row) -> str | None:
     return " ".join(str(row.values[name]) for name in ("grade_system", "grade") if name in row.values) or None
 
@@ -110,6 +116,8 @@ def distributions(rows: Sequence[Row], site_names: dict[str, str]) -> dict[str, 
     }
     by_value: dict[str, Callable[[Row], object]] = {
         "Year": lambda row: row.report.date and row.report.date[:4],
+        "Sex": lambda row: row.report.sex,
+        "Age": _decade,
         "Grade": _grade,
         "Gleason score": lambda row: row.values.get("gleason"),
         "pT": lambda row: row.category("pt"),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from kg.archive.index import Index
 from kg.cohorts.cases import Row, rows_of
-from kg.cohorts.criteria import Criteria, Or, Per, as_text, in_words, leaves, replaced
+from kg.cohorts.criteria import OF_THE_REPORT, Criteria, Criterion, Or, Per, as_text, in_words, leaves, replaced
 from kg.cohorts.evidence import Evidence, evidence_for
 from kg.cohorts.parser import parse
 from kg.cohorts.search import Hit, count_patients, search
@@ -56,7 +56,27 @@ class Source:
         scopes = [scope for scope in scopes_of(found[1], self.vocabulary) if scope.tumor in (hit.tumors or (0,))]
         return Member(hit, *found, scopes)
 
-    def evidence(self, criteria: Criteria, member: Member) -> list[Evidence]:
+    def evidence(self, criteria: Criteria, per: Per, hit: Hit) -> list[Evidence]:
+        """Per patient, what the report itself lacks comes from the first of the patient's others that has it."""
+        found = {each.criterion: each for each in self._own_evidence(criteria, hit)}
+        if per is not Per.PATIENT:
+            return list(found.values())
+        for criterion in (criterion for criterion, wanted in leaves(criteria) if wanted):
+            if criterion.text not in found and (other := self._other_hit(criterion, hit.id)):
+                found |= {e.criterion: e._replace(report=other.id) for e in self._own_evidence(criterion, other)}
+        return list(found.values())
+
+    def _other_hit(self, criterion: Criterion, report_id: str) -> Hit | None:
+        for summary in self.index.summaries(self.index.of_the_same_patient(report_id)):
+            heading = [(name, value) for name in OF_THE_REPORT if (value := getattr(summary, name)) is not None]
+            for entry in summary.entries:
+                if any(map(criterion.accepts, [*heading, *(result[:2] for result in entry.results)])):
+                    return Hit(summary.id, (entry.tumor,), False)
+        return None
+
+    def _own_evidence(self, criteria: Criteria, hit: Hit) -> list[Evidence]:
+        if not (member := self.member(hit)):
+            return []
         report = member.report._replace(text=self.shown(member.report))
         return evidence_for(criteria, report, member.case, member.scopes)
 
@@ -115,8 +135,7 @@ class Cohort:
         return asides
 
     def evidence(self, hit: Hit) -> list[Evidence]:
-        member = self._source.member(hit)
-        return self._source.evidence(self.tree, member) if member else []
+        return self._source.evidence(self.tree, self.per, hit)
 
     def as_json(self, offset: int = 0, limit: int = PAGE) -> dict[str, Any]:
         """Every hit, so that none is lost to a page's end, with the evidence for `limit` of them."""

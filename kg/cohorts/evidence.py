@@ -11,6 +11,7 @@ from kg.model import Case, Report
 _REACH = 70  # characters on each side of a finding
 # A line that goes on in small letters was only wrapped.
 _SENTENCE_END = re.compile(r"[.;](?=\s)|\n(?![ \t]*[a-z(])")
+_BULLET = re.compile(r"\A\s*(?:[-*•]\s+)?")
 _DOUBTS = {
     Doubt.WHOSE: "the report doesn't say which tumor this is about",
     Doubt.CONTRADICTED: "the report also gives the opposite result",
@@ -32,6 +33,7 @@ class Evidence(NamedTuple):
     holds: bool  # under `not`, a criterion doesn't hold; its quotes then say something else of the same term
     quotes: tuple[Quote, ...]
     doubt: str | None
+    report: str | None = None  # per patient: the other report that the quotes are from
 
 
 def evidence_for(criteria: Criteria, report: Report, case: Case, scopes: Sequence[Scope]) -> list[Evidence]:
@@ -78,5 +80,5 @@ def quote(text: str, case: Case, index: int) -> Quote:
         before = "…" + re.sub(r"^\S*", "", before)
     if not closing and last < len(text):
         after = re.sub(r"\S*\Z", "", after) + "…"
-    parts = (re.sub(r"\s+", " ", part) for part in (before.lstrip(), text[start:end], after.rstrip()))
+    parts = (re.sub(r"\s+", " ", part) for part in (_BULLET.sub("", before), text[start:end], after.rstrip()))
     return Quote(index, finding.status or finding.assertion, start, end, *parts)

@@ -50,12 +50,16 @@ _ORIGIN = re.compile(r"(metastatic|recurrent|primary) (.+)", re.IGNORECASE)
 # Spellings are compared without their punctuation, which must not swallow a sign that was meant, as in !necrosis.
 _SPELLING = re.compile(r"\w(?:[\w ./:;,&()'+-]*[\w).])?")
 _VARIANT = re.compile(r"\S+ [A-Z]\d+[A-Z]")  # BRAF V600E
+_REPAIR_LOST = "mismatch repair protein- or MLH1- or MSH2- or MSH6- or PMS2-"
 # A term of the vocabulary goes before any of these.
 SHORTHANDS = {
     "triple negative": "ER- and PR- and HER2-",
     "tnbc": "breast carcinoma and ER- and PR- and HER2-",
     "her2 low": "HER2- and (HER2 ihc 1+ or HER2 ihc 2+)",
-    "mmr deficient": "MLH1- or MSH2- or MSH6- or PMS2-",
+    **dict.fromkeys(("msi high", "msi h"), "microsatellite instability+"),
+    **dict.fromkeys(("mss", "microsatellite stable"), "microsatellite instability-"),
+    **dict.fromkeys(("dmmr", "mmr deficient", "mismatch repair deficient"), _REPAIR_LOST),
+    **dict.fromkeys(("pmmr", "mmr proficient"), f"mismatch repair protein+ and not ({_REPAIR_LOST})"),
 }
 
 

@@ -8,7 +8,7 @@ from kg.archive.cohorts import CohortError, Decision, Freezing, FrozenHit, Saved
 from kg.archive.index import Summary
 from kg.cohorts.cases import Row, rows_of
 from kg.cohorts.cohort import Cohort, Source
-from kg.cohorts.criteria import CriteriaError
+from kg.cohorts.criteria import CriteriaError, Per
 from kg.cohorts.evidence import Evidence
 from kg.cohorts.parser import parse
 from kg.cohorts.search import Hit, count_patients, search
@@ -85,8 +85,7 @@ class Study:
             criteria = self.live.tree if self.live is not None else parse(self.saved.criteria, self._source.vocabulary)
         except CriteriaError:
             return []
-        member = self._source.member(hit)
-        return self._source.evidence(criteria, member) if member else []
+        return self._source.evidence(criteria, Per(self.saved.per), hit)
 
     def changed(self, hits: Sequence[Hit]) -> set[str]:
         """Those with a newer version than the one that was frozen, or else decided on."""
@@ -109,7 +108,7 @@ class Studies:
 
     def __init__(self, source: Source, store: SavedCohorts) -> None:
         self._source, self._store = source, store
-        self.all, self.delete = store.all, store.delete
+        self.all, self.saved, self.delete = store.all, store.get, store.delete
 
     def get(self, number: int) -> Study:
         return Study(self._store.get(number), self._source, self._store)

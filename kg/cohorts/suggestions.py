@@ -11,6 +11,7 @@ from kg.knowledge.vocabulary import Vocabulary
 _MOST = 10
 # What stands before the term that is being typed.
 _BEFORE = re.compile(r'(?i).*(?:\b(?:and|or|not|but|no|possible|history of) |[("=]) *', re.DOTALL)
+_IN_A_PHRASE = re.compile(r"(?i)[+-](?:,? |/)|\b(?:with|without|of the|negative|positive|metastatic|mutated|grade) ")
 
 
 class Completion(NamedTuple):
@@ -27,9 +28,13 @@ def near_terms(typed: str, vocabulary: Vocabulary) -> list[str]:
 
 
 def complete(typed: str, vocabulary: Vocabulary) -> list[Completion]:
-    """Ways to finish the last term of the criteria."""
-    before = found[0] if (found := _BEFORE.match(typed)) else ""
-    part = typed[len(before) :]
+    """Ways to finish the last term of the criteria, which may also be the end of a phrase."""
+    start = found.end() if (found := _BEFORE.match(typed)) else 0
+    starts = [start, *[found.end() for found in _IN_A_PHRASE.finditer(typed, start)][-2:]]
+    return next(filter(None, (_completed(typed[:at], typed[at:], vocabulary) for at in starts)), [])
+
+
+def _completed(before: str, part: str, vocabulary: Vocabulary) -> list[Completion]:
     if len(part) < 2 or part[-1] in "+-) ":
         return []
     closing = '"' * (before.count('"') % 2)

@@ -43,7 +43,7 @@ from kg.workspace.backups import make_folder, read_backup, write_backup
 from kg.workspace.check import Fault, check
 from kg.workspace.editions import Editions
 from kg.workspace.ingest import Outcome, Summary, ingest
-from kg.workspace.privacy import Privacy
+from kg.workspace.privacy import KEY_COLUMNS, Privacy
 from kg.workspace.projector import Projector
 from kg.workspace.upkeep import Upkeep
 from kg.workspace.visits import visit
@@ -254,10 +254,22 @@ class Workspace:
         """The saved cohorts."""
         return Studies(self._cohort_source, SavedCohorts(self._database))
 
-    def export_study(self, study: Study, form: str, file: IO[bytes]) -> None:
-        """Writes a cohort as `csv`, `xlsx` or `ttl`, with study codes in place of ids."""
-        from kg.cohorts.exports import Export
+    def warm_up(self) -> None:
+        """Loads what a reader's first search would wait for: the vocabulary, the name lists and the index."""
+        with suppress(WorkspaceError):
+            self.privacy.masker.mask("")
+            self.studies.facets()
 
+    def export_study(self, study: Study, form: str, file: IO[bytes]) -> None:
+        """Writes a cohort as `csv`, `xlsx` or `ttl`, with study codes in place of ids, or the `key` to those."""
+        from kg.cohorts.exports import Export
+        from kg.exports.tables import write_csv
+
+        ids = [hit.id for hit in study.hits]
+        if form == "key":
+            write_csv([KEY_COLUMNS, *self.privacy.key(study.code_name, ids)], file)
+            return
+        visit().reports += ids
         codes = self.privacy.codes(study.code_name)
         Export(study, codes, cache(partial(self.privacy.note, codes=codes))).write(form, file)
 

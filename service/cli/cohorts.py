@@ -1,5 +1,7 @@
 """`cohort`."""
 
+import sys
+
 import click
 
 from service.cli.common import note, open_workspace, warn_if_stale, workspace_option
@@ -20,10 +22,11 @@ _NAMED = 10  # unsure hits that a note names
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["ids", "json", "sparql"]),
+    type=click.Choice(["ids", "json", "sparql", "csv", "xlsx", "ttl", "key"]),
     default="ids",
     show_default=True,
-    help="json adds counts and every hit's evidence; sparql prints the query.",
+    help="json adds counts and every hit's evidence; sparql prints the query; "
+    "csv, xlsx and ttl are exports with study codes, and key says what those stand for.",
 )
 def cohort(criteria: str, per: str, form: str) -> None:
     """Print the ids of the reports that match, as in: pathkg cohort 'lymphoma and CD30+ and not CD20+'."""
@@ -37,7 +40,12 @@ def cohort(criteria: str, per: str, form: str) -> None:
     if form == "sparql":
         click.echo(found.sparql, nl=False)
         return
-    if form == "json":
+    if form == "xlsx" and sys.stdout.isatty():
+        raise click.UsageError("xlsx is no text; send the output to a file")
+    if form in ("csv", "xlsx", "ttl", "key"):
+        workspace.export_study(workspace.studies.unsaved(criteria, per), form, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+    elif form == "json":
         click.echo(orjson.dumps(found.as_json(0, found.reports)))
     else:
         click.echo("".join(f"{report_id}\n" for report_id in found), nl=False)

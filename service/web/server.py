@@ -3,6 +3,7 @@
 import logging
 import socket
 import sys
+import threading
 from collections.abc import Iterable
 
 from waitress.server import create_server
@@ -34,6 +35,8 @@ class Server:
             outbuf_overflow=sys.maxsize,
             asyncore_use_poll=True,
         )
+        self._workspace = workspace
 
     def run(self) -> None:
+        threading.Thread(target=self._workspace.warm_up, daemon=True).start()
         self._server.run()

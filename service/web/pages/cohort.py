@@ -13,15 +13,13 @@ from kg.cohorts.cases import distributions, marker_counts
 from kg.cohorts.criteria import CriteriaError, Per
 from kg.cohorts.exports import MEDIA_TYPES
 from kg.cohorts.study import Study
-from kg.exports.tables import write_csv
-from kg.workspace.privacy import KEY_COLUMNS
 from service.web.access import audit, needs, user, workspace
 from service.web.pages.common import Card, Page
+from service.web.pages.trail import Trail, origin_of, shown_hits
 
 routes = Blueprint("cohort", __name__)
 
 _DECISIONS = {"included": True, "excluded": False, "unreviewed": None}
-_FILTERS = ("all", *_DECISIONS, "unsure")
 _GRID_ROWS, _GRID_COLUMNS = 100, 60
 
 
@@ -53,21 +51,32 @@ def save() -> Response:
 @needs(Access.READER, "view cohort")
 def page(number: int) -> str:
     """Number 0 is the search in the address, which nobody has saved."""
-    study, tab = _study(number), request.args.get("tab", "review")
+    try:
+        study, tab = _study(number), request.args.get("tab", "review")
+    except CriteriaError as error:
+        if not number:
+            raise
+        saved, given = workspace().studies.saved(number), workspace().privacy.note
+        return render_template("cohort_unreadable.html", saved=saved, error=error, given=given)
     show = {"review": _review, "markers": _grid, "distributions": _distributions}.get(tab) or abort(404, "no such tab")
     own: dict[str, Any] = (
         {"number": number} if number else {"number": 0, "q": study.saved.criteria, "per": study.saved.per}
     )
     given = workspace().privacy.note
     return render_template(
-        "cohort.html", study=study, counts=study.counts(), tab=tab, own=own, given=given, **show(study)
+        "cohort.html",
+        study=study,
+        counts=study.counts(),
+        tab=tab,
+        own=own,
+        given=given,
+        origin=origin_of(study),
+        **show(study),
     )
 
 
 def _review(study: Study) -> dict[str, Any]:
-    if (show := request.args.get("show", "all")) not in _FILTERS:
-        abort(400, f"show is one of {', '.join(_FILTERS)}")
-    shown = Page([hit for hit in study.hits if show in ("all", study.state(hit)) or (show == "unsure" and hit.unsure)])
+    shown, show = Page(shown_hits(study)), request.args.get("show") or "all"
     rows = defaultdict(list)
     for row in study.rows(shown.items):
         rows[row.report.id].append(row)
@@ -103,6 +112,9 @@ def decide(number: int) -> Response:
     study.decide(report_id, _DECISIONS[state], reason, user().name)
     if request.accept_mimetypes.best == "application/json":
         return jsonify(study.counts())
+    if request.form.get("then") == "next":
+        trail = Trail.of(study, report_id)
+        return redirect(trail.next or trail.back, 303)
     return _back(number, page=request.form.get("page"), show=request.form.get("show"))
 
 
@@ -153,7 +165,6 @@ def delete(number: int) -> Response:
 @needs(Access.READER, "export cohort")
 def export(number: int, form: str) -> Response:
     study, file = _study(number), io.BytesIO()
-    audit(reports=[hit.id for hit in study.hits])
     workspace().export_study(study, form, file)
     return _download(file, number, f".{form}", MEDIA_TYPES[form])
 
@@ -162,7 +173,7 @@ def export(number: int, form: str) -> Response:
 @needs(Access.ADMIN, "export key")
 def key(number: int) -> Response:
     study, file = _study(number), io.BytesIO()
-    write_csv([KEY_COLUMNS, *workspace().privacy.key(study.code_name, (hit.id for hit in study.hits))], file)
+    workspace().export_study(study, "key", file)
     return _download(file, number, "-key.csv", MEDIA_TYPES["csv"])
 
 

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import orjson
-from flask import Blueprint, abort, render_template, request, url_for
+from flask import Blueprint, Response, abort, render_template, request, url_for
 
 from kg.archive import Access
 from kg.graph.library import shipped_queries
 from kg.graph.names import PREFIXES, report_iri
 from kg.graph.sparql import TABLE_FORMATS, Query, QueryError
+from service.spreadsheet import as_csv, csv_rows
 from service.web.access import audit, needs, workspace
 
 routes = Blueprint("query", __name__)
@@ -51,6 +52,15 @@ def page() -> tuple[str, int]:
     names, solutions = result["head"]["vars"], result["results"]["bindings"]
     rows = [[_cell(name, solution.get(name)) for name in names] for solution in solutions[:_ROWS]]
     return render_template("query.html", **editor, names=names, rows=rows, total=len(solutions)), 200
+
+
+@routes.post("/query/results.csv")
+@needs(Access.READER, "export query")
+def download() -> Response:
+    audit(text := request.form.get("query", ""))
+    rows = csv_rows(workspace().answer(Query(text, TABLE_FORMATS["csv"], None)).body)
+    headers = {"Content-Disposition": "attachment; filename=results.csv"}
+    return Response(as_csv(rows), mimetype="text/csv", headers=headers)
 
 
 def _cell(variable: str, term: dict[str, Any] | None) -> _Cell:

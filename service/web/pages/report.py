@@ -1,16 +1,15 @@
 """One report: its text with the findings marked, why each was made, its tumors and its graph."""
 
-from contextlib import suppress
 from typing import Any
 
 from flask import Blueprint, abort, render_template, request
 
 from kg.archive import Access
-from kg.cohorts.criteria import CriteriaError, Per
 from kg.graph.names import report_iri
-from service.web.access import needs, workspace
+from service.web.access import audit, needs, workspace
 from service.web.pages.drawing import draw
 from service.web.pages.marking import marked, state_of
+from service.web.pages.trail import trail_to
 
 routes = Blueprint("report", __name__)
 
@@ -28,13 +27,16 @@ _FIELD_NAMES = {
 def page() -> str:
     report_id = request.args.get("id", "")
     report = workspace().report(report_id) or abort(404, "no report has this id")
-    timeline = workspace().studies.timeline(report_id)
+    timeline, trail = workspace().studies.timeline(report_id), trail_to(report_id)
+    audit(reports=[row.report.id for row in timeline])
     return render_template(
         "report.html",
         report=report,
         pieces=marked(report["text"], report["findings"]),
         owners=_owners(report),
-        evidence=_evidence(report_id),
+        trail=trail,
+        evidence=trail.cited() if trail else set(),
+        note=workspace().privacy.note,
         timeline=timeline,
         drawing=draw(report, workspace().pipeline.ontology),
         graph=report_iri(report_id),
@@ -50,12 +52,3 @@ def _owners(report: dict[str, Any]) -> dict[int, list[tuple[int, bool]]]:
         for index in tumor["findings"]:
             owners.setdefault(index, []).append((number, index in tumor["unsure"]))
     return owners
-
-
-def _evidence(report_id: str) -> set[int]:
-    """The findings that made it a hit of the search which led here."""
-    with suppress(CriteriaError):
-        found = workspace().cohort(request.args.get("q", ""), request.args.get("per") or Per.TUMOR)
-        hits = (hit for hit in found.hits if hit.id == report_id)
-        return {quote.finding for hit in hits for each in found.evidence(hit) for quote in each.quotes}
-    return set()

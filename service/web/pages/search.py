@@ -14,6 +14,7 @@ routes = Blueprint("search", __name__)
 
 _EXAMPLES = {
     "lymphoma and CD30+ and not CD20+": "a term with all narrower ones, and stains",
+    "ER+/HER2- breast carcinoma with lymph node metastasis": "a phrase, all of one tumor",
     "carcinoma and site = breast and triple negative": "the primary site, and a shorthand",
     "HER2 ihc 2+ and HER2-": "a score, and the result after the in situ test",
     "carcinoma and (margin = positive or pn >= N1)": "fields of a tumor, and brackets",

@@ -75,6 +75,7 @@ function recount() {
 const askOffers = latest(form.dataset.completions, 60, offer);
 const askCount = latest(form.dataset.count, 250, (found) => {
   readback.classList.toggle("waiting", Boolean(found.error));
+  if (found.error && offers.length) return readback.replaceChildren(); // the term is only unfinished
   if (found.error) return readback.replaceChildren(found.error[0].toUpperCase() + found.error.slice(1));
   const counts = `${counted(found.reports, "report")}, ${counted(found.patients, "patient")}.`;
   readback.replaceChildren(element("strong", counts), ` ${found.words} `, element("em", "Enter shows them."));
