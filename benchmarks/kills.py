@@ -20,7 +20,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPException
@@ -42,10 +42,14 @@ class Trial:
         self.random, self.texts = random.Random(seed), texts(None)
         self.acknowledged: dict[str, str] = {}
         self.sent: dict[str, str | None] = {}  # not acknowledged, so either outcome is right; None for an erasure
-        self.seconds = dict.fromkeys(KINDS, 1.5)
         self.serial = 0
+        self.stages: Counter[str] = Counter()
         first = {f"first{number}": text for number, text in enumerate(self.texts)}
-        self.finish("ingest", "ingest", self.write(first))
+        start = time.monotonic()
+        with pathkg(self.folder, "ingest", self.write(first)) as process:
+            said = process.communicate()[0]
+        assert not process.returncode, said
+        self.seconds = dict.fromkeys(KINDS, time.monotonic() - start)  # within which a kill comes
         self.acknowledged |= first
         sizes = self.graph_sizes()
         self.quads = {text: sizes[key] for key, text in first.items()}
@@ -57,19 +61,20 @@ class Trial:
         keys = [*(f"r{number}" for number in range(self.size)), *(self.new_id() for _ in range(10))]
         reports = {key: self.random.choice(self.texts) for key in keys}
         self.sent = dict(reports)
-        return self.interrupt("ingest", "ingest", self.write(reports))
+        file = self.write(reports)
+        return self.interrupt(lambda workspace: workspace.ingest(file).failures, "ingest", file)
 
     def rebuild(self) -> bool:
         with closing(sqlite3.connect(self.folder / "archive.sqlite")) as archive, archive:
             archive.execute("UPDATE reports SET pipeline = 'older' WHERE rowid % 4 = 0")
-        return self.interrupt("rebuild", "rebuild")
+        return self.interrupt(Workspace.rebuild, "rebuild")
 
     def erase(self) -> bool:
         key, text = f"erased-{self.new_id()}", self.random.choice(self.texts)
         with Workspace(self.folder) as workspace:
             workspace.add({"id": key, "text": text})
         self.acknowledged[key], self.sent = text, {key: None}
-        hit = self.interrupt("erase", "erase", "--report", key, "--yes")
+        hit = self.interrupt(lambda workspace: not workspace.erase(report=key), "erase", "--report", key, "--yes")
         left = [file for file in self.folder.rglob("*") if file.is_file() and key.encode() in file.read_bytes()]
         assert not left, f"{key} is still in {left}"
         return hit
@@ -95,17 +100,19 @@ class Trial:
                 batches = [[self.new_id() for _ in range(200)] for _ in range(3)]
                 hits = clients.map(client, [host] * 3, batches)
                 if not self.fill:
-                    time.sleep(self.random.uniform(0, self.seconds["post"]))
+                    time.sleep(self.random.uniform(0, self.seconds["ingest"] / 2))
                     self.kill(server)
                 hit = any(list(hits))
         self.inspect()
-        self.finish("", "ingest", self.write({key: text for key, text in self.sent.items() if text}))
+        file = self.write({key: text for key, text in self.sent.items() if text})
+        self.finish(lambda workspace: workspace.ingest(file).failures)
         return hit
 
-    def interrupt(self, kind: str, *arguments: object) -> bool:
+    def interrupt(self, again: Callable[[Workspace], object], kind: str, *arguments: object) -> bool:
         """False if the command ended before the fault reached it."""
+        before = Snapshots(self.folder / "graph").newest()
         used = sum(file.stat().st_size for file in self.folder.rglob("*"))
-        with self.short_of_space(used // 2), pathkg(self.folder, *arguments) as process:
+        with self.short_of_space(used // 2), pathkg(self.folder, kind, *arguments) as process:
             try:
                 said = process.communicate(timeout=None if self.fill else self.moment(kind))[0]
                 assert not process.returncode or (self.fill and "disk is full" in said), said
@@ -114,11 +121,19 @@ class Trial:
                 self.kill(process)
         if not process.returncode:
             self.acknowledge()
+            return False
+        self.stages[f"{kind} {self.stage(before)}"] += 1
         self.inspect()
-        if process.returncode and (kind != "erase" or self.sent.keys() & self.graph_sizes().keys()):
-            self.finish(kind, *arguments)
+        if kind != "erase" or self.sent.keys() & self.graph_sizes().keys():
+            self.finish(again)
         self.acknowledge()
-        return process.returncode != 0
+        return True
+
+    def stage(self, before: Path | None) -> str:
+        """How far the write had got, by what it left."""
+        if Snapshots(self.folder / "graph").newest() != before:
+            return "after a snapshot"
+        return "in a draft" if any(self.folder.rglob("scrap-*")) else "before a draft"
 
     def moment(self, kind: str) -> float:
         """More often late than early, because a command spends its first part on loading."""
@@ -141,12 +156,10 @@ class Trial:
         finally:
             ballast.unlink(missing_ok=True)
 
-    def finish(self, kind: str, *arguments: object) -> None:
-        start = time.monotonic()
-        with pathkg(self.folder, *arguments) as process:
-            said = process.communicate()[0]
-        assert not process.returncode, said
-        self.seconds[kind] = max(time.monotonic() - start, 0.8 * self.seconds.get(kind, 0))
+    def finish(self, work: Callable[[Workspace], object]) -> None:
+        """The same work again, which must succeed. `work` gives its failures."""
+        with Workspace(self.folder) as workspace:
+            assert not (failures := work(workspace)), failures
         self.acknowledge()
 
     def acknowledge(self) -> None:
@@ -197,9 +210,11 @@ def main() -> None:
         for kind in options.kinds * options.rounds:
             while not getattr(trial, kind)():
                 trial.seconds[kind] *= 0.8
+            trial.seconds[kind] *= 1.05  # so the moments keep up with the command's length
             hits[kind] += 1
             print(f"{kind} {hits[kind]}", file=sys.stderr, flush=True)
         trial.inspect()
+    print(*(f"{stage}: {count}" for stage, count in sorted(trial.stages.items())), sep="\n", file=sys.stderr)
     counts = ", ".join(f"{count} of {kind}" for kind, count in hits.items())
     print(f"{hits.total()} faults ({counts}): {len(trial.acknowledged):,} reports acknowledged, none lost or partial")
 

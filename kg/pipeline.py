@@ -16,6 +16,7 @@ from kg.knowledge.ontology import ontology_files
 from kg.knowledge.tables import shipped_tables
 from kg.model import Case, Extraction
 from kg.terms.matcher import Matcher
+from kg.text.markup import without_markup
 from kg.text.passage import Passage
 from kg.text.sections import Placed, split_sections
 from kg.text.sentences import split_sentences
@@ -49,7 +50,7 @@ class Pipeline:
         return self._matcher.tokenizer.speller.knows(word)
 
     def match(self, text: str) -> Passage:
-        return self._matcher.match(text)
+        return self._matcher.match(without_markup(text))
 
     def outline(self, text: str | Passage) -> tuple[Passage, Iterator[Placed]]:
         """A text's words and terms, and its sentences with their sections."""

@@ -53,6 +53,30 @@ def test_any_separator_and_encoding_under_a_title(separator, encoding):
     assert read(saved(rows, separator).encode(encoding)) == EXPECTED
 
 
+def test_a_databases_tabs_without_quoting():
+    assert read('id\ttext\n1\t"Left breast" is benign\n2\tA 5" nevus\n', "a.tsv") == [
+        Report("1", '"Left breast" is benign'),
+        Report("2", 'A 5" nevus'),
+    ]
+    [failure] = read('id\ttext\n1\t"Benign"\n2\t"No evid', "a.tsv")
+    assert "quote" in failure.cause
+
+
+@pytest.mark.parametrize(
+    ("written", "day"),
+    [
+        ("25MAR2024:10:15:00", "2024-03-25"),
+        ("25-MAR-24 10.15.00.000000 AM", "2024-03-25"),
+        ("25.03.24 10:15", "2024-03-25"),
+        ("Monday, 25.03.2024", "2024-03-25"),
+        ("0000-00-00 00:00:00", None),
+    ],
+)
+def test_the_names_and_dates_of_databases(written, day):
+    rows = [["CASE_NUM", "Pt MRN", "SIGNOUT_DTTM", "REPORT_TXT"], ["S1", "007", written, "Benign."]]
+    assert read(saved(rows)) == [Report("S1", "Benign.", "007", day)]
+
+
 def test_excels_unicode_text_is_a_table_and_not_one_report():
     assert read(saved([HEADER, *ROWS], "\t").encode("utf-16"), "export.txt") == EXPECTED
 

@@ -29,14 +29,27 @@ def read_delimited(source: Source, layout: Layout) -> Placed:
     if not headers:
         raise no_header(heads, layout) if heads else ReportError("the file holds no reports")
     separator = min(headers, key=lambda each: (headers[each].row, -len(headers[each].columns)))
-    yield from read_table(f"{source.name} row", partial(delimited_rows, source, separator), headers[separator], layout)
+    header, place = headers[separator], f"{source.name} row"
+    try:  # it goes through all the rows before it gives a report
+        yield from read_table(place, partial(delimited_rows, source, separator), header, layout)
+    except _BadQuotes:
+        plain = partial(delimited_rows, source, separator, quoted=False)
+        if separator in ",;" or not all(_is_whole(row, header) for number, row in plain() if number > header.row):
+            raise
+        yield from read_table(place, plain, header, layout)
+
+
+def _is_whole(row: list[str], header: Header) -> bool:
+    """Databases write tabs and bars without quoting, so that a text may well open with a quotation."""
+    cut_off = any(cell.startswith('"') and cell.count('"') % 2 for cell in row)
+    return not row or (len(row) == len(header.names) and not cut_off)
 
 
 class _BadQuotes(ReportError):
     pass
 
 
-def delimited_rows(source: Source, separator: str, strict: bool = True) -> Rows:
+def delimited_rows(source: Source, separator: str, strict: bool = True, quoted: bool = True) -> Rows:
     csv.field_size_limit(max(2 * MAX_RECORD, csv.field_size_limit()))
     number = size = 0
 
@@ -52,7 +65,10 @@ def delimited_rows(source: Source, separator: str, strict: bool = True) -> Rows:
 
     with source.text(newline="") as file:
         try:
-            rows = csv.reader(lines(), delimiter=separator, strict=strict, skipinitialspace=separator != "\t")
+            quote = '"' if quoted else None
+            rows = csv.reader(
+                lines(), delimiter=separator, quotechar=quote, strict=strict, skipinitialspace=separator != "\t"
+            )
             for number, row in enumerate(rows, 1):
                 size = 0
                 yield number, row

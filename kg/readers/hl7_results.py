@@ -232,7 +232,10 @@ def _signer(order: _Order) -> str | None:
 
 
 def _day(written: str) -> date | None:
-    return values.day(written[:8]) if re.match(r"(?!0000)\d{4}(?!00)\d\d(?!00)\d\d", written) else None
+    try:
+        return date.fromisoformat(written[:8]) if re.match(r"(?!0000)\d{4}(?!00)\d\d(?!00)\d\d", written) else None
+    except ValueError:
+        raise ReportError("a date in PID-7, OBR-7, OBR-14, OBR-22 or SPM-17 is no day of the form YYYYMMDD") from None
 
 
 def _moment(written: str) -> str | None:

@@ -15,7 +15,7 @@ def _numbered(*names: str) -> str:
 
 
 def _dated(*names: str) -> str:
-    forms = ("{}date", "{}datetime", "{}dt", "date{}", "dateof{}")
+    forms = ("{}date", "{}datetime", "{}dt", "{}dttm", "date{}", "dateof{}")
     return " ".join(form.format(name) for name in names for form in forms)
 
 
@@ -28,12 +28,14 @@ _USUAL = {
     ),
     "text": (
         "text report reporttext reportbody fulltext fullreport freetext pathologyreport pathreport pathologytext "
+        "reporttxt notetxt resulttxt rpttext rpttxt "
         "pathologyreporttext pathreporttext pathtext notetext resulttext documenttext narrative body content linetext",
         "note notes result results description findings document",
     ),
     "patient": (
         "patientid patientnumber patientno patientidentifier patid ptid pid personid subjectid mrn patientmrn patmrn "
-        "medicalrecordnumber medicalrecordno hospitalnumber nhsnumber",
+        "ptmrn mrnno mrnnumber patientnum patientnr patno ptno medicalrecord medicalrecordnumber medicalrecordno "
+        "medicalrecordnum medrec medrecno medrecnum medrecnumber hospitalnumber hospitalno nhsnumber nhsno",
         "patient",
     ),
     "date": (
@@ -43,9 +45,9 @@ _USUAL = {
         _dated("report", "reported", "result", "note") + " reported",
         _dated("signout", "signed", "signedout", "verified") + " signedout",
     ),
-    "sex": ("sex patientsex", "gender patientgender"),
-    "age": ("age patientage ageyears ageinyears ageatcollection ageatprocedure",),
-    "birth": ("dob dateofbirth birthdate birthday patientdob born",),
+    "sex": ("sex patientsex ptsex", "gender patientgender ptgender"),
+    "age": ("age patientage ptage ageyears ageinyears ageatcollection ageatprocedure",),
+    "birth": ("dob dateofbirth birthdate birthday patientdob ptdob born",),
     "pathologist": ("pathologist signingpathologist signoutpathologist reportingpathologist pathologistid signedby",),
     "line": ("line linenumber lineno linenum linenbr seq seqno sequence sequencenumber",),
     "section": ("section sectionname sectiontitle reportsection heading component componentname",),

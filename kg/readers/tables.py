@@ -170,6 +170,8 @@ def _continues(cells: dict[str, str], before: dict[str, str]) -> bool:
 def _report(rows: list[_Row], order: str | None) -> Report:
     if fault := next((row.fault for row in rows if row.fault), None):
         raise ReportError(fault)
+    if len(rows) == 1 and not any(value.strip() for name, value in rows[0].cells.items() if name != "id"):
+        raise ReportError("the text is empty; if this row goes on from the one above, that text must be in quotes")
     if len(rows) == 1 and not rows[0].cells.get("section"):
         return from_fields(rows[0].cells, order)
     parts = [row.cells for row in rows]

@@ -11,8 +11,12 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _MISSING = frozenset(("", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "unknown", "\\n"))
 _ERROR_CELL = re.compile(r"#(?:div/0!|value!|ref!|name\?|num!|null!|#+)")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
-_TIME = re.compile(r"(?:,? +(?:at +)?|T)(?:\d{1,2}:\d\d.*|\d{4,6}(?<=\d{8} \d{4}))$|(?<=^\d{8})\d{4,6}$")
-_WORDS = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|\bof\b|(?<=sep)t\b")
+_TIME = re.compile(
+    r"(?:,? +(?:at +)?|T|(?<=\d{4}):)(?:\d{1,2}(?::|\.\d\d\.(?=\d\d\b))\d\d.*|\d{4,6}(?<=\d{8} \d{4}))$"
+    r"|(?<=^\d{8})\d{4,6}$"
+)
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]*", re.IGNORECASE)
+_WORDS = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|\bof\b|(?<=sep)t\b")
 _NUMERIC = re.compile(r"(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(\d{4}|\d\d)\.?")
 _FORMS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y", "%d%b%Y")
 _SEXES = {
@@ -49,12 +53,11 @@ def identifier(key: str, value: object) -> str | None:
 
 def day(value: object, order: str | None = None, key: str = "date") -> date | None:
     """`order` is "dmy" or "mdy". Without it, a date that can be read both ways is an error."""
-    if missing(value):
+    if missing(value) or (written := str(value).strip()[:100]).startswith("0000-00-00"):  # MySQL's for none
         return None
-    written = str(value).strip()[:100]
     with suppress(ValueError):
         return datetime.fromisoformat(written).date()
-    written = _TIME.sub("", written)
+    written = _TIME.sub("", _WEEKDAY.sub("", written))
     with suppress(ValueError):
         return date.fromisoformat(written)
     if re.fullmatch(r"\d{5}(?:[.,]\d+)?", written):
@@ -81,7 +84,7 @@ def day(value: object, order: str | None = None, key: str = "date") -> date | No
 
 def date_order(written: str) -> str | None:
     """The only order in which a date such as 25/03/2024 can be read."""
-    if numbers := _NUMERIC.match(written):
+    if numbers := _NUMERIC.match(_WEEKDAY.sub("", written)):
         return "dmy" if int(numbers[1]) > 12 else "mdy" if int(numbers[2]) > 12 else None
     return None
 

@@ -58,7 +58,7 @@ def _compare(snapshot: Path, projector: Projector, progress: Callable[[], None])
         if not (found := _quads(store, iri)):
             yield Fault(stored.id, f"it is missing from the graph; {_REBUILD}")
         elif case := stored.reading.case_for(projector.version):  # what a stale report should give is not known
-            yield from _difference(stored.id, found, _as_stored(projector.projection.quads(stored.report, case), iri))
+            yield from _difference(stored.id, found, projector.projection.quads(stored.report, case), iri)
         elif stored.reading.pipeline == projector.version:
             yield Fault(stored.id, f"its stored findings are damaged; {_REBUILD}")
     for iri in sorted(unclaimed):
@@ -66,11 +66,16 @@ def _compare(snapshot: Path, projector: Projector, progress: Callable[[], None])
     if not (found := _quads(store, ONTOLOGY_GRAPH)):
         yield Fault(ONTOLOGY_GRAPH, f"it is missing from the graph; {_REBUILD}")
     elif version_quad(version := projector.version_of(edition := projector.editions.current())) in store:
-        expected = _as_stored(ontology_quads(edition.pipeline.knowledge, version), ONTOLOGY_GRAPH)
-        yield from _difference(ONTOLOGY_GRAPH, _named(found), _named(expected))
+        expected = ontology_quads(edition.pipeline.knowledge, version)
+        yield from _difference(ONTOLOGY_GRAPH, found, expected, ONTOLOGY_GRAPH)
 
 
-def _difference(place: str, found: set[bytes], expected: set[bytes]) -> Iterator[Fault]:
+def _difference(place: str, found: set[bytes], quads: bytes, graph: str) -> Iterator[Fault]:
+    expected = set(quads.replace(f" <{graph}> .\n".encode(), b" .\n").splitlines())
+    if respelled := expected - found:
+        expected = expected - respelled | _as_stored(respelled)
+    if graph == ONTOLOGY_GRAPH:
+        found, expected = _named(found), _named(expected)
     if found != expected:
         lacks, extra = len(expected - found), len(found - expected)
         yield Fault(place, f"its quads differ ({lacks} missing, {extra} extra); {_REBUILD}")
@@ -80,11 +85,11 @@ def _quads(store: Store, graph: str) -> set[bytes]:
     return set((store.dump(format=RdfFormat.N_TRIPLES, from_graph=NamedNode(graph)) or b"").splitlines())
 
 
-def _as_stored(quads: bytes, graph: str) -> set[bytes]:
-    """A store gives numbers back in their shortest form, so the expected quads pass through one too."""
+def _as_stored(triples: set[bytes]) -> set[bytes]:
+    """A store gives numbers back in their shortest form, so the expected triples pass through one too."""
     store = Store()
-    store.bulk_load(quads, RdfFormat.N_QUADS, lenient=True)
-    return _quads(store, graph)
+    store.load(b"\n".join(triples), RdfFormat.N_TRIPLES, to_graph=NamedNode(ONTOLOGY_GRAPH), lenient=True)
+    return _quads(store, ONTOLOGY_GRAPH)
 
 
 def _named(lines: set[bytes]) -> set[bytes]:

@@ -87,3 +87,13 @@ def test_unicode_forms_change_no_finding(form):
 def test_typographic_spaces_and_quotes_change_no_finding():
     for text in REPORTS:
         assert meaning(text.replace(" ", "\u00a0").replace("'", "’")) == meaning(text)
+
+
+@pytest.mark.parametrize("line_end", ["\\n", "\\r\\n", "<br>", "<BR />", "_x000D__x000A_"])
+def test_line_ends_that_an_export_has_spelled_out_change_no_finding(line_end):
+    for text in REPORTS:
+        assert meaning(text.replace("\n", line_end)) == meaning(text), text
+
+
+def test_markup_that_an_export_has_left_changes_no_finding():
+    assert meaning('<p><span class="a"><b>No</b></span>&nbsp;necrosis</p>Adenoma') == meaning("No necrosis\nAdenoma")
