@@ -99,7 +99,8 @@ def _is_boilerplate(reading: Reading) -> bool:
     start = reading.passage.starts[sentence.first]
     if _EMPTY_BOX.match(tags, sentence.first) or reading.passage.text[max(0, start - 4) : start] in ("___ ", "____"):
         return True
-    if T.LEGEND in tags[sentence.first : sentence.stop] or _SCALE.search(tags, sentence.first, sentence.stop):
+    own = tags[sentence.first : sentence.stop]
+    if T.LEGEND in own or (T.RESULT in own and _SCALE.search(own)):
         return True
     return sentence.section is Section.GROSS and _BLOCK_LIST.match(tags, sentence.first, sentence.stop) is not None
 
@@ -144,9 +145,9 @@ def _read_sentence(reading: Reading) -> None:
         read_unknown_marker(reading)
     if T.INVADES in tags or T.RESULT in tags:
         read_invasion_clauses(reading)
+    if T.QUALIFIER in tags:
+        read_traits(reading)
     if _OBSERVATION.search(tags):
         read_tumor_in_channels(reading)
         read_observations(reading)
-    if T.BE in tags or T.COLON in tags:
-        read_traits(reading)
     read_unmatched(reading)

@@ -4,7 +4,7 @@ from kg.findings.stance import ABSENT, HISTORY, PLAIN, POSSIBLE, PRESENT, UNSTAT
 from kg.knowledge import tags as T
 from kg.text.passage import Passage
 
-CUE = T.pattern("[NO NOT HEDGE VERSUS HISTORY PURPOSE IF] | NUMBER FEATURE")
+CUE = T.pattern("[NO NOT HEDGE VERSUS HISTORY PURPOSE IF] | NUMBER PERCENT? FEATURE")
 TARGET = T.pattern("[TARGET SIGNAL CODE]")
 
 _HEADS = T.TARGET + T.SIGNAL
@@ -34,8 +34,9 @@ def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance,
     for step in _STEP.finditer(tags, first, stop):
         at, tag = step.start(), step[0]
         if tag in _SAID_OF:
-            none_counted = tags[at - 1] == T.NUMBER and tag == T.FEATURE and passage.entries[at - 1].value == "0"
-            stances[at] = stance._replace(assertion=ABSENT, cue=(at - 1, at)) if none_counted else stance
+            number = at - 1 - (tags[at - 1] == T.PERCENT)
+            none_counted = tag == T.FEATURE and tags[number] == T.NUMBER and passage.entries[number].value == "0"
+            stances[at] = stance._replace(assertion=ABSENT, cue=(number, at)) if none_counted else stance
             headed = headed or tag in _HEADS
         elif tag == T.OPEN:
             outer.append((stance, headed))
@@ -104,6 +105,8 @@ def _by_cue(
         return frame if entry.value == "reset" or (denied and tags[at - 1] == T.COMMA) else None
     if tag == T.HISTORY:
         of_disease = entry.value != "specimen" or _EARLIER_DISEASE.match(tags, at + 1, stop)
+        if of_disease and stance.cue and tags[stance.cue[0]] == T.PURPOSE:  # "similar to the known carcinoma"
+            stance = frame
         return stance._replace(cue=cue, earlier=HISTORY) if of_disease else None
     if tag == T.PURPOSE and at == first and stance.relation and stance.cue and stance.cue[0] > at:
         return None if entry.words[-1] == "for" else Stance(UNSTATED, cue)  # "Testing for X was negative"

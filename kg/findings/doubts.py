@@ -4,7 +4,7 @@ A small learned model decides. Diagnoses and named features need no such decisio
 """
 
 from kg.findings.reading import Reading
-from kg.findings.stance import Stance
+from kg.findings.stance import ABSENT, Stance
 from kg.knowledge import tags as T
 from kg.model import Section
 
@@ -19,6 +19,11 @@ def is_observation(reading: Reading, first: int, head: int, stance: Stance, stop
     entry, stop, word = entries[head], stop or head + 1, reading.knowledge.word_feature
     if entry.tag == T.FEATURE and not (first == head and entry.value in _PARTS_OF_ANY):
         return True
+    if entry.tag == T.FEATURE and (described := _DESCRIBED.match(tags, stop, sentence.stop)):
+        return described.end() - 1 not in reading.claimed  # else the adjective is the finding
+    if entry.tag == T.LESION and stance.assertion is ABSENT and stance.cue and stance.cue[1] == sentence.stop:
+        if first == sentence.first and stance.cue[0] == stop:  # "Tumor is not seen."
+            return True
     if sentence.section is Section.GROSS and entry.tag in T.LESION + T.ASPECT:
         return False  # the naked eye sees masses and areas everywhere
     kind, of_head, assertion = names[entry.tag], word["head"](entry), stance.assertion.value

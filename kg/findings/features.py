@@ -6,13 +6,14 @@ from kg.findings.invasion import invasion_of
 from kg.findings.marker_results import is_test_result
 from kg.findings.mentions import unstate_heading
 from kg.findings.reading import Reading
-from kg.findings.stance import ABSENT, PLAIN, Stance
+from kg.findings.stance import ABSENT, PLAIN, UNSTATED, Stance
 from kg.knowledge import tags as T
 from kg.model import Kind, Role, Section, Subject
 from kg.terms.senses import completed
 
 _ELLIPSIS = T.pattern("([QUALIFIER SITE WORD]) (?:COMMA? [AND OR] | COMMA) $")
 _TEST_FOR = T.pattern("(?:METHOD|MARKER) FOR (?:[MARKER FEATURE] [COMMA AND OR]+)* $")
+_ECHO = T.pattern("COLON (NUMBER)? (?:NO [QUALIFIER CARRIER]*)? [INVASION FEATURE] (?![OF INTO TO IN COLON])")
 _PREFIX = T.pattern("[WORD QUALIFIER] DASH [AND OR]")
 
 
@@ -20,7 +21,10 @@ def read_feature(reading: Reading, first: int, head: int) -> None:
     entry, stance, narrower = reading.entries[head], reading.stance(head), reading.knowledge.narrower
     vague = entry.tag == T.ASPECT
     concept = narrower.exactly(reading.words(first, head + 1)) if vague else reading.narrowed(head, first, head)
-    if entry.tag == T.CELL and concept:
+    if concept and (echo := _echo_in_value(reading, head, concept)):
+        reading.claimed.add(echo)
+        reading.add(Kind.FEATURE, first, echo + 1, reading.stance(echo), concept)
+    elif entry.tag == T.CELL and concept:
         _cells(reading, first, head, concept)
     elif concept and _is_tested_for(reading, first, head, concept):
         method = reading.passage.first_value(T.METHOD, reading.sentence.first, first)
@@ -33,6 +37,17 @@ def read_feature(reading: Reading, first: int, head: int) -> None:
             reading.bare_line = len(reading.findings), head + 1
         kind = Kind.DIAGNOSIS if concept and reading.concepts[concept].kind == "diagnosis" else Kind.FEATURE
         _record(reading, kind, first, head, stance, concept, carrier_of(reading, first, concept))
+
+
+def _echo_in_value(reading: Reading, key: int, concept: str) -> int | None:
+    """The word with which a value repeats its key: "Perineural invasion: no definite invasion seen"."""
+    found = _ECHO.match(reading.tags, key + 1, reading.sentence.stop)
+    if not found or reading.tags[key] != T.FEATURE or reading.stance(echo := found.end() - 1).assertion is UNSTATED:
+        return None
+    if reading.tags[echo] == T.INVASION:
+        return echo if reading.knowledge.vocabulary.is_a(concept, "invasion") else None
+    stems = {reading.entries[at].words[0][:4] for at in (key, echo)}  # "Mitotic index: 6 mitoses"
+    return echo if len(stems) == 1 and (found[1] or reading.entries[echo].value == concept) else None
 
 
 def _cells(reading: Reading, first: int, head: int, concept: str) -> None:
@@ -89,6 +104,8 @@ def _is_tested_for(reading: Reading, first: int, head: int, concept: str) -> boo
 def _elided(reading: Reading, first: int, head: int, stance: Stance, invasion: bool) -> None:
     """The terms that share this one's head: the first two of "lymphatic, venous or perineural invasion"."""
     words, floor = reading.entries[head].words, reading.sentence.first
+    if reading.tags[head] == T.ASPECT and first < head:  # "solid and focally acinar patterns"
+        words = ("", *words)
     while words[1:] and (found := _ELLIPSIS.search(reading.tags, max(floor, first - 3), first)):
         first = found.start()
         entry = completed(reading.knowledge.lexicon, reading.entries[first].words, words)

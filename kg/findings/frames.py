@@ -8,6 +8,7 @@ from kg.triples.clause import Clause
 _SHIFT = T.pattern("[HISTORY RELATIVE]")
 _ANOTHER_SPECIMEN = T.pattern("HISTORY [MODIFIER THE METHOD]{0,4}? [PROCEDURE PIECE BLOCK PLAIN METHOD]")
 _IS_NOW = T.pattern("[^BE]{1,16} [AND BUT] THEY? BE ADVERB")
+_WHICH = T.pattern("HISTORY MODIFIER{0,3} [PROCEDURE PIECE] (?:OPEN [^CLOSE]* CLOSE)? COMMA? WHICH $")
 _BE = T.pattern("BE")
 _SPECIMEN_WORDS = {"case", "report", "study", "analysis", "test"}
 _TRACES = {"site", "cavity", "scar", "bed", "tract", "change"}  # what an earlier procedure has left in this specimen
@@ -25,6 +26,11 @@ def frame_of(passage: Passage, clause: Clause, last: Stance, setting: Stance) ->
         found = _ANOTHER_SPECIMEN.match(tags, at, clause.object_stop) if entries[at].value == "specimen" else None
         if found and _is_specimen(passage, found.end() - 1, clause.object_stop) and _is_source(tags, at, clause):
             return Stance(PRESENT, found.span(), earlier=HISTORY)
+    if tags[clause.relation - 1] == T.WHICH and (
+        named := _WHICH.search(tags, max(0, clause.relation - 14), clause.relation)
+    ):
+        if entries[named.start()].value == "specimen":
+            return Stance(PRESENT, named.span(), earlier=HISTORY)
     if entries[clause.relation].words[0] in ("was", "were") and _turns_to_now(passage, clause.relation):
         return Stance(PRESENT, (clause.relation, clause.relation + 1), earlier=HISTORY)
     goes_on = clause.subject == clause.subject_stop and T.AFFIRM not in tags[clause.first : clause.object_stop]

@@ -18,6 +18,7 @@ _RESPECTIVELY = T.pattern("([TUMOR SITE NODE PIECE]) AND THE? MODIFIER*? ([TUMOR
 _LEVEL = T.pattern("[PROCEDURE SITE COMMA] IN NUMBER UNIT (?:$|[COMMA COLON CLOSE])")  # "Colon at 30 cm, biopsy"
 _ATTRIBUTE_OF = T.pattern("[QUALIFIER SIDE SITE GRADED]* ([TUMOR SITE NODE]) (?=$|[COMMA VERB WITH IN AND OPEN])")
 _HOLDER = T.pattern("(?<=BE RESULT) IN [THE LETTER] QUALIFIER? ([SITE PIECE]) SIZE $")
+_STAGE_LIMIT = T.pattern("TNM [COLON DASH]? LESION COMPARE+ EQUALS? $")  # "pT1 Tumor <= 7 cm" defines the stage
 _NAMES = T.NAMES
 _LARGEST = 10_000  # millimeters; past it, digits are damage or a code
 _ENDS_ITEM = T.COMMA + T.AND + T.CLOSE + T.NUMBER + T.PADDING
@@ -38,6 +39,8 @@ def read_sizes(reading: Reading) -> None:
             elif entry.tag == T.NUMBER:
                 largest = max(largest, float(entry.value) * factor)
         if largest > _LARGEST or entries[first - 2].value == "optics":
+            continue
+        if _STAGE_LIMIT.match(tags, sentence.first, first):
             continue
         if entries[first - 1].words == ("at",) and _LEVEL.match(tags, first - 2, sentence.stop):
             continue
@@ -62,6 +65,8 @@ def read_sizes(reading: Reading) -> None:
 def _by_its_noun(reading: Reading, first: int, stop: int) -> str:
     """ "The 8 cm gallbladder" and "in a lobe measuring 13 cm" leave no doubt, whatever else the sentence names."""
     tags, sentence = reading.tags, reading.sentence
+    if reading.entries[stop].words == ("focus",) and stop < sentence.stop:
+        return "tumor"
     after = _ATTRIBUTE_OF.match(tags, stop, sentence.stop) if tags[first - 1] == T.THE else None
     found = after or _HOLDER.search(tags, max(sentence.first, first - 6), first)
     return "" if not found else "tumor" if found[1] in T.TUMOR else "other"

@@ -23,7 +23,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 _BREAK = re.compile(f"[{G.PARAGRAPH}{G.TITLE_STOP}{G.TITLE_LINE}{G.STOP}{G.LINE}]")
 _ATTRIBUTE = T.pattern("""
     (?:. [NO THE PREPOSITION CARRIER] | [NO THE PREPOSITION] [ADVERB QUALIFIER])
-    RESULT [MODIFIER CARRIER]* [TARGET CARRIER WORD SITE]
+    RESULT [MODIFIER CARRIER]* [TARGET CARRIER WORD SITE PLAIN PIECE]
 """)
 _UNKNOWN_VERB = T.pattern("[CELL TUMOR THEY WHICH MARKER] WORD [THE NO] | [CELL THEY] WORD [MARKER QUALIFIER]")
 _STAINS_CELLS = T.pattern("MARKER WORD [QUALIFIER ADVERB]* CELL")
@@ -76,7 +76,7 @@ def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
         return Entry(T.RESULT, "isPresent" if tag == T.PLUS else "isAbsent", words)
     if tag == T.DASH:
         return Entry(T.MINUS, "", words) if _is_minus(passage, at) else None
-    if value == "isPresent" and _is_attribute(passage, at):
+    if (value == "isPresent" or (value == "isPending" and tags[at - 1] == T.THE)) and _is_attribute(passage, at):
         return Entry(T.QUALIFIER, "", words)
     if value in _CHANGES and tags[at + 1] == T.MARKER and _is_attribute(passage, at):
         return Entry(T.SIGNAL, value, words)  # "no methylated MGMT promoter"

@@ -149,12 +149,16 @@ def _after_heading(passage: Passage, first: int, stop: int) -> int | None:
     ):
         return longer.end()
     if passage.entries[first].words[0] == "clinical" and passage.entries[first].words[1:]:
-        if (aside := _ASIDE.match(passage.tags, first + 1, stop)) or passage.gaps[first + 1] == G.FALSE_STOP:
+        if (aside := _ASIDE.match(passage.tags, first + 1, stop)) or _set_off(passage, first + 1):
             return first + 2 if aside else first + 1  # what "(suspicion)" says holds for the content
     # Capitals set a heading off from text that follows without any punctuation.
     in_capitals = passage.tags[first] == T.HEADING and passage.quote(first, first + 1).isupper()
     set_off = in_capitals and passage.quote(first + 1, first + 2).istitle()
     return first + 1 if set_off or passage.gaps[first + 1] in _LINE_ENDS else None
+
+
+def _set_off(passage: Passage, at: int) -> bool:
+    return passage.gaps[at] == G.FALSE_STOP or passage.text[passage.starts[at] : passage.starts[at] + 2].istitle()
 
 
 def _end_of_history(passage: Passage, marked: list[_Marked], number: int) -> int:

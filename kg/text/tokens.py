@@ -43,7 +43,7 @@ _GAP = r"""(?:[\s"'`“”‘’_|~^\x00-\x08\x0e-\x1b\u00ad\u200b-\u200f\u2060\
 _HYPHENS = "-‐‑"
 _TOKEN = r"""(?:
     [a-z]{3,}+(?![^\W_]|[\u0300-\u036f])  # most are plain words
-  | [A-Z]?[a-z]{3,}+(?=[A-Z][A-Za-z]|\d) | [A-Z]{5,}+(?=\d)  # a word that has run into the next
+  | [A-Z]?[a-z]{3,}+(?=[A-Z][A-Za-z]|\d) | [A-Z]{5,}+(?=\d) | [A-Z]{4}(?=p[TN]\d)  # run into the next word
   | (?<=[\d\ ])[cm]m(?=[A-Z][a-z]) | O\.\d++ | \d\.l(?=\ ?[cm]m)
   | (?!(?:[xX]|[cm]m(?=[xX]\d))(?:\.?\d|[xX]\d))[^\W\d_][^\W_]*+(?:[\u0300-\u036f]+[^\W_]*)*+
   | \d++(?:\.\d++|,\d\d?(?![,\d])
