@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kg.errors import KnowledgeError
 from kg.knowledge import tags
-from kg.knowledge.spelling import word_keys
+from kg.knowledge.spelling import word_key, word_keys
 from kg.knowledge.tables import listed, read_table, shipped_tables
 from kg.model import Section
 
@@ -45,9 +45,8 @@ def load_senses() -> dict[tuple[str, ...], list[Sense]]:
             except (KeyError, re.error) as error:
                 raise KnowledgeError(f"{place}: not a pattern of tags: {error}") from error
             for word in listed(row["words"]):
-                senses.setdefault(tuple(word_keys(word)) or (word,), []).append(
-                    Sense(before, after, _tag(place, row), row.get("value", ""))
-                )
+                keys = (word_key(word),) if word.isalnum() else tuple(word_keys(word)) or (word,)  # "C3" is one item
+                senses.setdefault(keys, []).append(Sense(before, after, _tag(place, row), row.get("value", "")))
     return senses
 
 

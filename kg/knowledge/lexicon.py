@@ -67,6 +67,8 @@ class Lexicon:
     def _key(self, words: tuple[str, ...]) -> str:
         *prefixes, key = accumulate(words, join_keys)
         self.prefixes.update(prefixes)
+        if "." in key:  # the text has "q11.2" as "q11" and ".2"
+            self.prefixes.update(key[:at] for at, letter in enumerate(key) if letter == ".")
         return key
 
     def _add_cue(self, cue: Cue) -> None:
