@@ -115,6 +115,34 @@ def test_near_misses(text, wrong):
     assert wrong not in [finding.concept for finding in default_pipeline().extract(text).findings]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Back-to-back follicles with attenuated mantle zones.", ["back-to-back follicles", "mantle zone attenuation"]),
+        ("Panmyelosis and dilated sinuses.", ["panmyelosis", "sinus dilatation"]),
+        ("No crescents or tubuloreticular inclusions.", ["glomerular crescent", "tubuloreticular inclusion"]),
+        ("Positive for IgA (3+) and C3 (2+).", ["IgA", "complement C3"]),
+        ("FISH shows deletion of 13q14 and 1q21 gain.", ["deletion 13q", "gain 1q"]),
+        ("The epidermis is hyperkeratotic.", ["hyperkeratosis"]),
+        ("Chorangioma.", ["chorangioma"]),
+        ("Parapsoriasis.", ["parapsoriasis"]),
+        ("Marrow involvement is present.", ["bone marrow invasion"]),
+        ("The tumor involves the main bronchus.", ["bronchial invasion"]),
+        ("Infiltration of the perirectal fatty tissue.", ["perirectal fat invasion"]),
+        ("A crescent of skin.", []),
+        ("Cold ischemia time: 30 minutes.", []),
+    ],
+)
+def test_descriptions(text, expected):
+    assert concepts(text) == expected
+
+
+def test_a_spelling_goes_on_past_a_decimal_point():
+    text = "FISH shows t(9;22)(q34;q11.2)."
+    [finding] = default_pipeline().extract(text).findings
+    assert text[finding.start : finding.end] == "t(9;22)(q34;q11.2)"
+
+
 def test_words_of_grade_and_extent_change_no_concept():
     knowledge = default_pipeline().knowledge
     tumors = [concept.label for concept in knowledge.vocabulary.concepts.values() if concept.behavior == "malignant"]
