@@ -7,6 +7,7 @@ PathKG's figures count everything: start-up, reading, writing and every child pr
 """
 
 import argparse
+import platform
 import resource
 import statistics
 import subprocess
@@ -49,11 +50,16 @@ def main() -> None:
         reports, one, folder = (Path(scratch, name) for name in ("all.jsonl", "one.jsonl", "workspace"))
         reports.write_bytes(b"".join(lines))
         one.write_bytes(lines[0])
-        print(f"{len(lines):,} reports, {cores()} cores\n\n{'':24}{'per CPU second':>16}{'per second':>12}  × peer")
+        print(f"{len(lines):,} reports, {cores()} cores, Python {platform.python_version()}\n")
+        print(
+            "| | reports per CPU second | times the peer | reports per second | times the peer |",
+            "|---" * 5 + "|",
+            sep="\n",
+        )
         peer = None
         if options.peer:
             peer = float(subprocess.check_output([options.peer_python, options.peer, reports]).split()[-1])
-            print(f"{'peer':24}{peer:16.1f}", flush=True)
+            print(f"| peer | {peer:,.0f} | | | |", flush=True)
         for name, arguments in {
             "extract --jobs 1": ("extract", reports, "--jobs", 1),
             "extract": ("extract", reports),
@@ -62,7 +68,8 @@ def main() -> None:
             "rebuild": ("rebuild", "--workspace", folder),
         }.items():
             wall, cpu = (len(lines) / seconds for seconds in pathkg(*arguments))
-            print(f"{name:24}{cpu:16.1f}{wall:12.1f}{f'{cpu / peer:8.1f}' if peer else ''}", flush=True)
+            cells = (f"{rate:,.0f} | {f'{rate / peer:.1f}' if peer else ''}" for rate in (cpu, wall))
+            print(f"| {name} | {' | '.join(cells)} |", flush=True)
         cold = statistics.median(pathkg("extract", one).wall for _ in range(5))
         print(f"\nextract of one report from a cold start: {cold:.2f} s (median of 5)")
         with Workspace(folder) as workspace:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from conftest import REPORTS
@@ -14,6 +15,7 @@ from kg import Workspace
 from kg.archive import WorkspaceError
 from kg.graph.snapshots import Snapshots
 from kg.pipeline import Pipeline
+from kg.workspace import batches
 
 NECROSIS = "SELECT ?id { ?r dpo:id ?id ; dpo:hasFinding/dpo:shows dpv:necrosis } ORDER BY ?id"
 ALL = "SELECT ?id { ?r dpo:id ?id } ORDER BY ?id"
@@ -51,11 +53,20 @@ def test_a_known_id_gets_a_new_version_and_keeps_the_earlier_one(workspace):
     assert workspace.status()[:5] == (7, 2, 8, 0, 0)
 
 
-def test_a_large_ingest_in_several_batches(workspace, tmp_path):
-    summary = workspace.ingest([write_reports(tmp_path / "a.jsonl", 1100), tmp_path / "gone.txt"], jobs=2)
-    assert str(summary) == "1100 added, 0 updated, 0 unchanged, 1 failed"
-    assert len(ids(workspace, NECROSIS)) == 1100
+def test_an_ingest_and_a_rebuild_in_several_batches(workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr(batches, "BATCH", 40)
+    summary = workspace.ingest([write_reports(tmp_path / "a.jsonl", 110), tmp_path / "gone.txt"], jobs=2)
+    assert str(summary) == "110 added, 0 updated, 0 unchanged, 1 failed"
+    assert len(ids(workspace, NECROSIS)) == 110
+    assert (workspace.rebuild(jobs=2), len(ids(workspace, NECROSIS))) == ([], 110)
     assert len(list((workspace.path / "graph").rglob("CURRENT"))) == 1
+
+
+def test_long_reports_go_in_smaller_batches():
+    sizes = []
+    outcomes = [SimpleNamespace(quads=bytes(15_000_000))] * 7
+    assert batches.write_in_batches(outcomes, lambda batch: sizes.append(len(batch)), lambda: None) == []
+    assert sizes == [3, 3, 1]
 
 
 def test_rebuild_and_a_lost_graph_give_the_same_quads(workspace):

@@ -1,7 +1,6 @@
 """Taking reports in: extraction in worker processes, with archiving and loading going on beside it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,7 +8,8 @@ from kg.archive import Change, Reports
 from kg.model import Report
 from kg.parallel import each_report
 from kg.readers import Failure
-from kg.workspace.projector import BATCH, Prepared, Projector
+from kg.workspace.batches import write_in_batches
+from kg.workspace.projector import Prepared, Projector
 
 
 class Outcome(NamedTuple):
@@ -57,20 +57,6 @@ def ingest(
         summary.outcomes.extend([Outcome(each.report.id, how.change, how.version) for each, how in saved])
 
     projector.editions.current()  # before workers are forked with it
-    batch: list[Prepared] = []
-    writing: Future[None] | None = None
-    with ThreadPoolExecutor(1) as writer:
-        for outcome in each_report(projector.prepare, changed(), jobs):
-            progress()
-            if isinstance(outcome, Failure):
-                summary.failures.append(outcome)
-                continue
-            batch.append(outcome)
-            if len(batch) == BATCH:
-                if writing:
-                    writing.result()
-                writing, batch = writer.submit(write, batch), []
-        if writing:
-            writing.result()
-    write(batch)  # even an empty one: an unchanged report may still be on another writer's way to the graph
-    return summary
+    # Even an empty batch is written: an unchanged report may still be on another writer's way to the graph.
+    unread = write_in_batches(each_report(projector.prepare, changed(), jobs), write, progress)
+    return Summary(summary.outcomes, unread + summary.failures)

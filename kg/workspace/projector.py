@@ -8,7 +8,6 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.resources import files
-from itertools import islice
 from typing import NamedTuple
 
 from pyoxigraph import NamedNode, RdfFormat, parse
@@ -28,9 +27,9 @@ from kg.model import Case, Report
 from kg.parallel import each_report
 from kg.pipeline import Pipeline
 from kg.readers import Failure
+from kg.workspace.batches import write_in_batches
 from kg.workspace.editions import Edition, Editions
 
-BATCH = 500  # reports in one bulk load
 _SHAPING = ("model", "graph/names", "graph/projection", "graph/results", "graph/schema", "graph/statements")
 _SHAPING_INDEX = ("cohorts/search", "curation/candidates", "curation/corrections")
 
@@ -172,16 +171,15 @@ class Projector:
         self, draft: Draft, ids: list[str], jobs: int | None, progress: Callable[[], None] = lambda: None
     ) -> list[Failure]:
         """Loads reports from the archive, and reads again those that another pipeline read."""
-        failures: list[Failure] = []
+
+        def write(batch: list[_Restored]) -> None:
+            if refreshed := [each.refreshed for each in batch if each.refreshed]:
+                self.reports.refresh(refreshed)
+            _load(draft, (each.quads for each in batch))
+
         self.editions.current()  # before workers are forked with it
         outcomes = each_report(self._from_archive, map(self.due, filter(None, map(self.reports.get, ids))), jobs)
-        while batch := list(_counted(islice(outcomes, BATCH), progress)):
-            failures += (outcome for outcome in batch if isinstance(outcome, Failure))
-            restored = [outcome for outcome in batch if not isinstance(outcome, Failure)]
-            if refreshed := [each.refreshed for each in restored if each.refreshed]:
-                self.reports.refresh(refreshed)
-            _load(draft, (each.quads for each in restored))
-        return failures
+        return write_in_batches(outcomes, write, progress)
 
     def _from_archive(self, due: Due) -> _Restored:
         stored = due.stored
@@ -209,12 +207,6 @@ def _version(pipeline: Pipeline) -> str:
     sources = (files("kg").joinpath(f"{module}.py").read_bytes() for module in _SHAPING + _SHAPING_INDEX)
     extractor = hashlib.sha256(pipeline.extractor_version.encode() + b"".join(sources)).hexdigest()[:12]
     return f"{extractor}-{pipeline.vocabulary_version}"
-
-
-def _counted(items: Iterable[_Restored | Failure], progress: Callable[[], None]) -> Iterator[_Restored | Failure]:
-    for item in items:
-        progress()
-        yield item
 
 
 def _remove(draft: Draft, graph: str) -> None:

@@ -19,9 +19,10 @@ from kg.knowledge.spelling import spelling_key
 from kg.masking import MASK
 from kg.model import Report
 from kg.pipeline import Pipeline
+from kg.workspace.batches import BATCH
 from kg.workspace.editor import Applied, Editor
 from kg.workspace.privacy import Privacy
-from kg.workspace.projector import BATCH, Projector
+from kg.workspace.projector import Projector
 from kg.workspace.visits import author
 
 _CONSIDERED = 5000  # phrases, beside those that were rejected
