@@ -2,8 +2,8 @@
 
     python benchmarks/speed.py REPORTS.jsonl --peer PEER.py --peer-python PEER/bin/python
 
-The peer is a script that takes the file and prints its reports per CPU second, without its start-up.
-PathKG's figures count everything: start-up, reading, writing and every child process.
+It prints the table of docs/speed.md. The peer is a script that takes the file and prints its reports per CPU second,
+without its start-up. PathKG's figures count everything: start-up, reading, writing and every child process.
 """
 
 import argparse
@@ -51,11 +51,8 @@ def main() -> None:
         reports.write_bytes(b"".join(lines))
         one.write_bytes(lines[0])
         print(f"{len(lines):,} reports, {cores()} cores, Python {platform.python_version()}\n")
-        print(
-            "| | reports per CPU second | times the peer | reports per second | times the peer |",
-            "|---" * 5 + "|",
-            sep="\n",
-        )
+        print("| | reports per CPU second | times the peer | reports per second | times the peer |")
+        print("|---|---|---|---|---|")
         peer = None
         if options.peer:
             peer = float(subprocess.check_output([options.peer_python, options.peer, reports]).split()[-1])

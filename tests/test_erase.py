@@ -49,7 +49,7 @@ IMPERSONAL = {
     "label_encoders": "label file piece bytes",  # a trigger drops an encoder that has read the report
     "label_models": "label version taught recipe encoder time weights",  # and another one every linear model
     "labels": "number name folded answers declared owner created taught revision version",
-    "edits": "number time who note changes undoes",  # the vocabulary
+    "edits": "number time who changes undoes",  # the vocabulary
     "rejections": "digest who time",  # keyed hashes
     "results": "edge value scope doubt",  # goes with its scope, by a trigger
     "secrets": "name value",

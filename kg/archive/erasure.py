@@ -19,6 +19,7 @@ TYPED = (  # tables and columns
     ("audit", "detail"),
     ("cohorts", "name"),
     ("decisions", "reason"),
+    ("edits", "note"),
     ("labels", "question"),
     ("labels", "seeds"),
 )
