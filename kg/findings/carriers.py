@@ -12,6 +12,7 @@ _HAS = T.pattern("""
     (?:[CELL TUMOR] | (?<=QUALIFIER) [WORD ASPECT]) (?:OPEN [^CLOSE]* CLOSE)? COMMA? ADVERB?
     (?:WITH | WHICH | SHOWS | (?<=CELL) OF)
 """)
+_IN_CELLS = T.pattern("MODIFIER* FEATURE [IN OF] [THE ADVERB NUMBER PERCENT OF CARRIER QUALIFIER]* (CELL)")
 _YARDSTICK = T.pattern("(?:SIZE OF|QUALIFIER PLAIN) [THE LETTER]? QUALIFIER* $")  # "twice the size of a red cell"
 _ANY_NOUN = T.FEATURE + T.ASPECT + T.SITE + T.NODE + T.WORD + T.PIECE
 
@@ -59,6 +60,8 @@ def carrier_of(reading: Reading, at: int, concept: str | None = None) -> Subject
         nearer_cells = best is not None and tags[owner] == T.CELL and (owner > best or tags[best] != T.CELL)
         if (best is None or nearer_cells) and not _carries_nothing(reading, owner):
             best = owner
+    if best is None and (after := _IN_CELLS.match(tags, at, reading.sentence.stop)):
+        best = after.start(1)
     return subject_at(reading, best) if best is not None else None
 
 

@@ -4,7 +4,7 @@ from kg.findings.carriers import carrier_of, head_in, subject_at
 from kg.findings.doubts import is_observation
 from kg.findings.mentions import is_definition
 from kg.findings.reading import Reading
-from kg.findings.stance import ABSENT, PLAIN, UNSTATED, Stance
+from kg.findings.stance import ABSENT, PLAIN, PRESENT, UNSTATED, Stance
 from kg.knowledge import tags as T
 from kg.model import Kind, Section
 from kg.triples.clause import Clause
@@ -24,6 +24,7 @@ _LISTED = T.pattern(
     "(?:COMMA? [AND OR]|COMMA) [INTO TO]? THE? ([QUALIFIER SIDE EDGE]* SITE+)"
     " (?=$|[COMMA AND OR OPEN SEMICOLON WITH EXAMINED])"
 )
+_LIMIT = T.pattern("PIECE? COMMA? BUT NOT ([INTO TO]? THE? QUALIFIER* SITE+) (?=$|[COMMA OPEN])")  # "… but not the fat"
 _LAST_SITE = T.pattern(".* SITE")
 _WITHIN = T.pattern("([TUMOR CELL]) [BE RESULT ADVERB NOT]* IN [THE QUALIFIER]* [QUALIFIER SITE WORD]{1,3}")
 _CHANNELS = {
@@ -126,6 +127,11 @@ def _read_verb(reading: Reading, clause: Clause, says: Stance) -> None:
     goes_on = found.end() < clause.object_stop and tags[found.end()] in T.PREPOSITION + T.DISTANCE
     if goes_on or not _ELSEWHERE.match(tags, clause.object, clause.object_stop):
         _add(reading, verb, verb, found.end(), says, reading.entries[found.end() - 1].value if found["site"] else None)
+    if says.assertion is PRESENT and (limit := _LIMIT.match(tags, found.end(), reading.sentence.stop)):
+        first, stop = limit.span(1)
+        denial = says._replace(assertion=ABSENT, cue=(first - 1, first))
+        site = reading.entries[stop - 1].value
+        reading.add(Kind.FEATURE, first, stop, denial, invasion_of(reading, site, first, stop), site=site)
 
 
 def _is_no_growth(reading: Reading, noun: int) -> bool:

@@ -183,7 +183,8 @@ def _names_test(reading: Reading, signal: int, clause: Clause) -> bool:
         if following.tag == T.METHOD or following.words[0] in _NAMES_OF_TESTS:
             return True
     before = reading.tags[clause.first : signal].replace(T.CLOSE, "")
-    return T.METHOD + T.FOR in before and stance.assertion is PRESENT
+    titled = reading.entries[clause.first].words[0] in _NAMES_OF_TESTS and clause.relation == clause.relation_stop
+    return (T.METHOD + T.FOR in before or titled) and stance.assertion is PRESENT
 
 
 def of_signal(reading: Reading, at: int, clause: Clause) -> Stance:

@@ -39,6 +39,7 @@ P, A, Q, H = "present", "absent", "possible", "history"
         ("It grows in [solid], [trabecular] and focally [cribriform patterns].", [P, P, P]),
         ("[Reticulin fibrosis] is not increased.", [A]),
         ("[Tumor] is no longer present.", [A]),
+        ("The tumor [invades the submucosa] but not the [muscularis propria].", [P, A]),
         # Whose it is, and when
         ("Colon, resection for [diverticulitis].", [H]),
         ("Prior diagnosis of [follicular lymphoma].", [H]),
