@@ -39,7 +39,6 @@ _SCALE = T.pattern(
     " | (?:RESULT OPEN NUMBER [^CLOSE]* PLUS CLOSE COMMA MARKER ){2}"
 )
 _PLACES = T.pattern("[SITE SIDE NODE PROCEDURE PIECE]")
-_EMPTY_BOX = T.pattern("OPEN CLOSE")
 _NEW_KEY = T.pattern("[^COLON]* [OBSERVATION MARKER MARGIN NODE STAGE GRADE SIZE PROCEDURE] [^COLON]* COLON")
 _COUNTS_NODES = T.pattern(
     "TOTAL [EXAMINED RESULT] | [TNM ORIGIN] [^OPEN]{0,6} OPEN NUMBER SLASH NUMBER CLOSE | COUNT MODIFIER* FEATURE"
@@ -94,11 +93,8 @@ def _topic_ends(sentence: Sentence, topic: str, at: int) -> bool:
 
 
 def _is_boilerplate(reading: Reading) -> bool:
-    """An option that is not ticked, a legend, a disclaimer or a list of cassettes."""
+    """A legend, a disclaimer or a list of cassettes."""
     tags, sentence = reading.tags, reading.sentence
-    start = reading.passage.starts[sentence.first]
-    if _EMPTY_BOX.match(tags, sentence.first) or reading.passage.text[max(0, start - 4) : start] in ("___ ", "____"):
-        return True
     own = tags[sentence.first : sentence.stop]
     if T.LEGEND in own or (T.RESULT in own and _SCALE.search(own)):
         return True

@@ -9,7 +9,8 @@ from kg.text import tokens as G
 from kg.triples.clause import Clause
 
 _SIGN = T.pattern("""
-    (?:SLASH MARKER)*? QUALIFIER? (?P<sign> PLUS SLASH MINUS | MINUS SLASH PLUS | PLUS | MINUS ) (?!NUMBER [^PERCENT])
+    (?:SLASH MARKER)*? [QUALIFIER PLAIN]? (?P<sign> PLUS SLASH MINUS | MINUS SLASH PLUS | PLUS | MINUS )
+    (?!NUMBER [^PERCENT])
   | OPEN QUALIFIER? (?P<bracketed> PLUS SLASH [MINUS DASH] | PLUS+ | MINUS ) CLOSE
   | COLON (?P<keyed> PLUS+ (?!NUMBER) | MINUS )
 """)

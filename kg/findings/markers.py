@@ -22,6 +22,7 @@ _ONLY_MARKERS = T.pattern("(?:[MARKER COMMA AND NOT SLASH ADVERB PLAIN] | OPEN [
 _EXCEPTED = T.pattern("(?:[MARKER AND QUALIFIER] | COMMA (?=AND? MARKER))++ (?=$|[COMMA OPEN SEMICOLON])")
 _SIGNAL = T.pattern("SIGNAL")
 _NO_EXCESS = T.pattern("[NO THE QUALIFIER]+ CELL")
+_SIGNED = T.pattern("MARKER [PLUS MINUS] COMMA? MARKER [PLUS MINUS]")  # "sCD3- cCD3+"
 _ELSE = T.pattern("[MARGIN NODE CONTROL]")
 _NUMBERED = T.pattern("[AND COMMA SLASH] NUMBER (?![PERCENT PLUS])")
 _NAMES_CLASS = T.pattern("MARKER [COMMA OPEN]? MARKER")
@@ -90,7 +91,13 @@ def _is_no_test(reading: Reading, at: int, last: int, marks: list[int]) -> bool:
     concept = entries[at].value
     if concept in _CLASSES or (_NAMES_CLASS.match(tags, at) and entries[at].words[-2:] == ("repair", "protein")):
         return True  # "the mismatch repair proteins MLH1 and PMS2"
-    if last >= 0 and concept and entries[last].value == concept and T.CELL not in tags[last:at]:
+    if (
+        last >= 0
+        and concept
+        and entries[last].value == concept
+        and T.CELL not in tags[last:at]
+        and not _SIGNED.match(tags, last)
+    ):
         return (at - last < 7 and T.BUT not in tags[last:at]) or concept == "Ki-67"
     if concept == "Ki-67":  # "proliferation index by Ki-67"
         named = any(map(str.isdecimal, entries[at].words))

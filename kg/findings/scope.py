@@ -17,6 +17,7 @@ _DENIED = T.pattern(
     "[THEY THE ADVERB]* NO (?!.* COMMA WITH)"
 )  # "No cells express X", "None of the margins is involved"
 _NO_CELLS = T.pattern("NO [THE MODIFIER OF OR CELL]* CELL $")
+_CHOICE = T.pattern("COLON RESULT SLASH RESULT")  # a form that nobody filled in: "present / absent"
 _HEDGES = T.pattern("HEDGE [^TARGET]{0,4} (?:FOR [^COMMA]*)? $")  # "The differential (for this tumor) includes"
 _ONLY_HEDGE = T.pattern("[THE LETTER QUALIFIER PLAIN ASPECT ADVERB]* HEDGE [^TARGET SIGNAL]* $")
 _NOTHING = T.pattern(
@@ -158,7 +159,8 @@ def _is_aim(passage: Passage, clause: Clause) -> bool:
 def _of_subject(passage: Passage, clause: Clause, says: Stance | None, frame: Stance) -> Stance:
     tags, first, stop = passage.tags, clause.object, clause.object_stop
     if says and not clause.governs:
-        return says
+        unchosen = _CHOICE.match(tags, clause.relation) and T.SLASH not in tags[clause.subject : clause.subject_stop]
+        return Stance(UNSTATED, says.cue) if unchosen and _differ(passage, first - 1, first + 1) else says
     if says and says.assertion is ABSENT and T.RESULT + T.INVADES in tags[clause.relation : clause.relation_stop]:
         return Stance(UNSTATED)  # "Carcinoma is not seen involving the nipple" says nothing of carcinoma elsewhere
     if hedge := _ONLY_HEDGE.match(tags, first, stop):  # "Invasion is suspected", "Lymphoma is in the differential"
@@ -175,6 +177,11 @@ def _of_subject(passage: Passage, clause: Clause, says: Stance | None, frame: St
     # "Invasion: negative for tumor" and "CD20 is negative by flow" are about their subject after all.
     asks = keyed and tags[clause.subject_stop - 1] in T.FEATURE + T.INVASION
     return says if asks or not TARGET.search(tags, first, stop) else frame
+
+
+def _differ(passage: Passage, one: int, other: int) -> bool:
+    values = {passage.entries[one].value, passage.entries[other].value}
+    return values in ({"isPresent", "isAbsent"}, {"isPositive", "isNegative"})
 
 
 def _of_key(passage: Passage, clause: Clause, frame: Stance) -> Stance:

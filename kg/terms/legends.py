@@ -8,6 +8,10 @@ _BRACKETED = T.pattern("""
     (OPEN (?:[^OPEN CLOSE LEGEND]{0,12} [COMMA SEMICOLON])?) ([^OPEN CLOSE LEGEND]{0,8} LEGEND [^OPEN CLOSE]{0,20})
     CLOSE
 """)
+# "(0 negative, 2+ equivocal, 3+ positive)"
+_SCALE = T.pattern(
+    "(OPEN) ((?:[NUMBER PLUS PERCENT COMPARE DASH TO OR EQUALS COLON]++ RESULT [COMMA SEMICOLON]?){2,}) CLOSE"
+)
 _STATES = T.pattern("[MARKER GRADE SYSTEM] [^LEGEND COMPARE IF]{0,8} [RESULT NUMBER ROMAN]")
 _CONDITION = T.pattern("[COMPARE IF]")
 _CITING = {"per", "according", "by", "using", "based", "under", "following"}
@@ -15,9 +19,9 @@ _REACH = 18
 
 
 def without_bracketed_legends(tags: str) -> str:
-    if T.LEGEND not in tags:
-        return tags
-    return _BRACKETED.sub(lambda aside: aside[1] + T.SYMBOL * len(aside[2]) + T.CLOSE, tags)
+    for legend in (_SCALE, _BRACKETED) if T.LEGEND in tags else (_SCALE,):
+        tags = legend.sub(lambda aside: aside[1] + T.SYMBOL * len(aside[2]) + T.CLOSE, tags)
+    return tags
 
 
 def sense_of_legend(passage: Passage, at: int) -> Entry | None:

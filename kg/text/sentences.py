@@ -27,7 +27,6 @@ _KEY_AFTER_VALUE = T.pattern("""
     [DIAGNOSIS RESULT UNIT] (?=[^MARKER SYSTEM COLON OPEN] [^COLON VERB OPEN]{0,4} COLON)
   | RESULT (?<=[DIAGNOSIS FEATURE NOT].) (?=[MARGIN NODE FEATURE DIAGNOSIS])
 """)
-_BOX = T.pattern("OPEN TIMES? CLOSE [^COLON]")
 _KEY = T.pattern("[^COLON VERB]{1,9} COLON")
 _BARE_RESULT = T.pattern(
     "DASH? (?:[NOT BE ADVERB QUALIFIER]* RESULT (?![^COLON]* [TARGET COLON] | SIDE? SITE)"
@@ -78,8 +77,6 @@ def _goes_on(passage: Passage, gap: str, first: int, line: int, at: int, followi
     before, after = tags[at - 1], tags[at]
     if after in _CANNOT_BEGIN:
         return True
-    if after == T.OPEN and _BOX.match(tags, at):
-        return False
     if gap in _SOFT:
         if after == T.LETTER and following == at + 1:
             return False

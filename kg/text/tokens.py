@@ -15,6 +15,7 @@ from kg.knowledge import tags as T
 from kg.knowledge.lexicon import Entry, Lexicon
 from kg.knowledge.spelling import spelling_key, word_key
 from kg.text.damage import Speller
+from kg.text.forms import BLANK, only_ticked
 
 # Gaps
 GLUED = "g"
@@ -38,12 +39,13 @@ _JOINED = "j"  # two words that have run together; the tokenizer itself parts th
 _NOISE = re.compile(
     r"['’](?<=\w.) ?[sS]\b|\((?<=[a-zA-Z].)[sS]\)|::(?=\w)|\x1b\[[\d;]{0,12}m|\.(?<=[^\W\dxX]\.|\.\.)(?<!\sO\.)(?=\d)"
 )
-_BLANK, _STOP = "\x00", "\x01"
+_STOP = "\x01"
 _GAP = r"""(?:[\s"'`“”‘’_|~^\x00-\x08\x0e-\x1b\u00ad\u200b-\u200f\u2060\ufeff]++|\.(?!\d))*+"""
 _HYPHENS = "-‐‑"
 _TOKEN = r"""(?:
     [a-z]{3,}+(?![^\W_]|[\u0300-\u036f])  # most are plain words
-  | [A-Z]?[a-z]{3,}+(?=[A-Z][A-Za-z]|\d) | [A-Z]{5,}+(?=\d) | [A-Z]{4}(?=p[TN]\d)  # run into the next word
+  | [A-Z]?[a-z]{3,}+(?=[A-Z][A-Za-z]|\d(?!(?![cm]m|x)[a-z]{2}))
+  | [a-z]?CD\d++(?=dim|bright|pos|neg) | [A-Z]{5,}+(?=\d) | [A-Z]{4}(?=p[TN]\d)  # run into the next word
   | (?<=[\d\ ])[cm]m(?=[A-Z][a-z]) | O\.\d++ | \d\.l(?=\ ?[cm]m)
   | (?!(?:[xX]|[cm]m(?=[xX]\d))(?:\.?\d|[xX]\d))[^\W\d_][^\W_]*+(?:[\u0300-\u036f]+[^\W_]*)*+
   | \d++(?:\.\d++|,\d\d?(?![,\d])
@@ -91,7 +93,7 @@ class Tokenizer(dict[str, Word]):
 
     def split(self, text: str) -> Tokens:
         # The last token is the tokenizer's own, so that the last piece, like every other, ends in one.
-        pieces = _PIECE.findall(_NOISE.sub(_blank, text) + " ;")
+        pieces = _PIECE.findall(_NOISE.sub(_blank, only_ticked(text)) + " ;")
         words = list(map(self.__getitem__, pieces))
         if _JOINED in (tasks := "".join(map(itemgetter(-1), words))):
             pieces, words = self._parted(pieces, words, tasks)
@@ -161,7 +163,7 @@ def _is_acronym(lexicon: Lexicon, key: str) -> bool:
 
 
 def _blank(noise: re.Match[str]) -> str:
-    return _STOP if noise[0] == "." else _BLANK * len(noise[0])
+    return _STOP if noise[0] == "." else BLANK * len(noise[0])
 
 
 def _classify(gap: str, token: str) -> str:
