@@ -113,9 +113,12 @@ def test_fhir_validates_resolves_and_is_read_back(held, form):
 def test_fhir_keeps_each_assertion(held):
     resources = [entry["resource"] for entry in json.loads(exported(held, "fhir", reports=["H1", "N1", "Q1"]))["entry"]]
     found = [(each["code"].get("text"), each["valueCodeableConcept"]["coding"][0].get("display"))
-             for each in resources if "extension" in each and "valueCodeableConcept" in each]  # fmt: skip
+             for each in resources if "valueCodeableConcept" in each and "hasMember" not in each]  # fmt: skip
     assert {("CD30", "Positive"), ("CD20", "Negative"), ("lymphoma", "Absent"), ("lymphoma", "Suspected")} <= set(found)
     assert ("lymphoma", "Present") not in found
+    [marker] = (each for each in resources if each.get("code", {}).get("text") == "CD20")
+    parts = {part["code"]["coding"][0]["code"]: part.get("valueInteger") for part in marker["component"]}
+    assert held.text("H1")[parts["start"] : parts["end"]] == "CD20"
 
 
 def test_omop(held):

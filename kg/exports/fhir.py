@@ -140,10 +140,9 @@ class _Builder:
             "value": value, "percent": finding.percent, "test": finding.test, "system": finding.system,
             "qualifier": ", ".join(finding.qualifiers) or None, "subject": subject and subject.concept,
             "role": subject and subject.role, "assessedFor": finding.concept if name else None,
+            "start": finding.start, "end": finding.end,
         }  # fmt: skip
-        span = [{"url": "start", "valueInteger": finding.start}, {"url": "end", "valueInteger": finding.end}]
         return answer | {
-            "extension": [{"url": "urn:pathkg:fhir:span", "extension": span}],
             "code": code,
             "bodySite": finding.site and self._term(finding.site),
             "method": finding.method and self._term(finding.method),
