@@ -18,6 +18,7 @@ _DENIED = T.pattern(
 )  # "No cells express X", "None of the margins is involved"
 _NO_CELLS = T.pattern("NO [THE MODIFIER OF OR CELL]* CELL $")
 _CHOICE = T.pattern("COLON RESULT SLASH RESULT")  # a form that nobody filled in: "present / absent"
+_KIND = T.pattern("QUALIFIER* DIAGNOSIS")  # without an article
 _HEDGES = T.pattern("HEDGE [^TARGET]{0,4} (?:FOR [^COMMA]*)? $")  # "The differential (for this tumor) includes"
 _ONLY_HEDGE = T.pattern("[THE LETTER QUALIFIER PLAIN ASPECT ADVERB]* HEDGE [^TARGET SIGNAL]* $")
 _NOTHING = T.pattern(
@@ -53,7 +54,12 @@ def find_stances(
             says = said[-1]._replace(assertion=OPPOSITE[said[-1].assertion], cue=says.cue)  # "… but NKX3.1 does not"
             clause = clause._replace(governs=False)
         elif said and (outer := _embedding(passage, clause, clauses[len(said) - 1], said[-1])):
-            if not says or says.assertion is PRESENT or (says.assertion is POSSIBLE and outer.assertion is ABSENT):
+            if (
+                not says
+                or says.assertion is PRESENT
+                or outer.assertion is UNSTATED
+                or (says.assertion is POSSIBLE and outer.assertion is ABSENT)
+            ):
                 says = outer._replace(relation=says.relation if says else None)
         elif says and said and _is_denied_attribute(tags, clause, clauses[len(said) - 1]):
             says = says._replace(assertion=OPPOSITE[says.assertion], cue=(clauses[len(said) - 1].relation, relation))
@@ -72,7 +78,7 @@ def find_stances(
                     spread(passage, subject, start, frame, frame, stances)
                     spread(passage, start, subject_stop, stance, frame, stances)
                 read[subject] = stance
-            says = says and _given_subject(tags, clause, says, stances)
+            says = says and _given_subject(passage, clause, says, stances)
             if says and clause.governs and clause.main and _NO_CELLS.match(tags, subject, subject_stop):
                 if says.relation and says.relation.anchor == "IHCStudy":  # "No blasts express CD34" denies no blasts
                     stances |= dict.fromkeys(range(subject, subject_stop), Stance(UNSTATED))
@@ -103,17 +109,28 @@ def _read_relation(passage: Passage, clause: Clause, relations: dict[str, Relati
         assertion = POSSIBLE
     elif not relation and T.MAY not in words and T.WILL not in words:
         return None
-    general = T.ADVERB in words and any(entry.value == "general" for entry in passage.entries[first:stop])
-    if T.WILL in words or general:  # "… is usually positive" is not said of this case
+    if T.WILL in words or (T.ADVERB in words and _is_general(passage, clause)):
         assertion = UNSTATED
     elif (T.MAY in words or T.HEDGE in words) and assertion is PRESENT:
         assertion = POSSIBLE
     return Stance(assertion, (first, stop), relation)
 
 
+def _is_general(passage: Passage, clause: Clause) -> bool:
+    """ "… is usually positive" is not said of this case, nor is what a kind of tumor "often" does."""
+    adverbs = {entry.value for entry in passage.entries[clause.relation : clause.relation_stop]}
+    return "general" in adverbs or ("frequent" in adverbs and _is_kind(passage.tags, clause))
+
+
+def _is_kind(tags: str, clause: Clause) -> bool:
+    return _KIND.match(tags, clause.subject, clause.subject_stop) is not None
+
+
 def _embedding(passage: Passage, clause: Clause, before: Clause, said: Stance | None) -> Stance | None:
     """What the clause before puts on this one: "no evidence that …", "it is possible that …", "does not A or B"."""
     tags = passage.tags
+    if clause.subject == before.subject and said and said.assertion is UNSTATED and _is_general(passage, before):
+        return said if _is_kind(tags, clause) else None
     if tags[clause.relation - 1] == T.OR and said and clause.subject == before.subject:
         negated = T.NOT in tags[before.relation : before.relation_stop] and said.assertion is ABSENT
         return said if negated and tags[clause.relation] in T.INVADES + T.SHOWS + T.STAINS else None
@@ -161,11 +178,14 @@ def _of_subject(passage: Passage, clause: Clause, says: Stance | None, frame: St
     if says and not clause.governs:
         unchosen = _CHOICE.match(tags, clause.relation) and T.SLASH not in tags[clause.subject : clause.subject_stop]
         return Stance(UNSTATED, says.cue) if unchosen and _differ(passage, first - 1, first + 1) else says
+    if says and says.assertion is UNSTATED and _is_kind(tags, clause) and _is_general(passage, clause):
+        return Stance(UNSTATED)
     if says and says.assertion is ABSENT and T.RESULT + T.INVADES in tags[clause.relation : clause.relation_stop]:
         return Stance(UNSTATED)  # "Carcinoma is not seen involving the nipple" says nothing of carcinoma elsewhere
     if hedge := _ONLY_HEDGE.match(tags, first, stop):  # "Invasion is suspected", "Lymphoma is in the differential"
-        if says is None and passage.entries[tags.index(T.HEDGE, first)].words[-1] not in ("of", "for"):
-            return frame._replace(assertion=POSSIBLE, cue=hedge.span())
+        if not (says and says.relation) and passage.entries[tags.index(T.HEDGE, first)].words[-1] not in ("of", "for"):
+            denied = says is not None and says.assertion is ABSENT
+            return frame._replace(assertion=ABSENT if denied else POSSIBLE, cue=hedge.span())
     keyed = tags[clause.relation] in T.COLON + T.DASH
     if says is None:
         return _of_key(passage, clause, frame) if keyed else frame
@@ -207,9 +227,12 @@ def _of_key(passage: Passage, clause: Clause, frame: Stance) -> Stance:
     return frame
 
 
-def _given_subject(tags: str, clause: Clause, says: Stance, stances: dict[int, Stance]) -> Stance:
+def _given_subject(passage: Passage, clause: Clause, says: Stance, stances: dict[int, Stance]) -> Stance:
     """What the relation says once its subject is known to be denied or hedged."""
-    if _DENIED.match(tags, clause.subject, clause.subject_stop) and says.assertion is not UNSTATED:
+    tags = passage.tags
+    denied = _DENIED.match(tags, clause.subject, clause.subject_stop)
+    # "The absence of X excludes Y" does exclude it.
+    if denied and says.assertion is not UNSTATED and passage.entries[denied.end() - 1].value != "noun":
         denial = says._replace(assertion=OPPOSITE[says.assertion], cue=(clause.subject, clause.subject + 1))
         if tags[clause.relation - 1] != T.TO:
             return denial

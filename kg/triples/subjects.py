@@ -46,6 +46,8 @@ def start_of_first_subject(passage: Passage, first: int, end: int, group: Group)
     tags = passage.tags
     if group.keyed:
         return _start_of_capitals(passage, first, end) or first
+    if (marker := _hyphened_marker(passage, first, group)) is not None:
+        return marker
     comma = tags.rfind(T.COMMA, first, end)
     if comma >= 0 and tags.startswith(T.AND + T.THE, comma + 1) and passage.entries[end].words[0] in ("is", "was"):
         return comma + 1  # a verb in the singular has no list as its subject
@@ -78,6 +80,8 @@ def divide(passage: Passage, subject: Stretch, group: Group, following: Group) -
         if start is None:
             return end, subject
         cut = start
+    elif group.governs and (marker := _hyphened_marker(passage, first, following)) is not None:
+        cut = marker
     elif _closes(passage, group, following):
         return end, (first, end)
     elif _describes(tags, first, end, group, following):
@@ -88,6 +92,14 @@ def divide(passage: Passage, subject: Stretch, group: Group, following: Group) -
     if cut == first and wants_object and (own := _TARGETS.search(tags, first, end)):
         cut = own.end() if own.end() < end else cut  # "negative for" keeps at least one object
     return cut, (cut, end)
+
+
+def _hyphened_marker(passage: Passage, first: int, group: Group) -> int | None:
+    """In "rosettes around CD20-negative cells" the result is the marker's alone."""
+    at = group.first
+    if passage.gaps[at] != G.HYPHEN or at - 2 < first or passage.tags[at - 1] != T.MARKER:
+        return None
+    return at - 1 if passage.tags[at - 2] in T.IN + T.BY + T.WITH + T.OF + T.SHOWS else None
 
 
 def _joined_subject(passage: Passage, subject: Stretch, first: int, link: int, following: Group) -> Stretch:

@@ -41,6 +41,12 @@ P, A, Q, H = "present", "absent", "possible", "history"
         ("[Tumor] is no longer present.", [A]),
         ("The tumor [invades the submucosa] but not the [muscularis propria].", [P, A]),
         ("[Lymphovascu1ar invasion] is not seen.", [A]),
+        ("The absence of [CD10] argues against [follicular lymphoma].", [A, A]),
+        ("[Malignancy] is not a consideration.", [A]),
+        ("[Mantle cell lymphoma] typically lacks [CD23] and expresses [CD5].", [None, None, None]),
+        ("The cells often show [nucleoli].", [P]),
+        ("[Granulomas] around [CD20]-negative cells.", [P, A]),
+        ("We did not perform [CD30].", [None]),
         # Forms
         ("☐ [Necrosis] ☒ [Ulceration]", [None, P]),
         ("[Perineural invasion]: ☐ Present ☒ Absent", [A]),
