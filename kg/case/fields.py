@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from kg.case.counts import total_nodes
+from kg.case.counts import node_fields
 from kg.case.facts import EARLY, VERDICTS, Facts, Numbered, phase, stands
 from kg.case.sizes import tumor_size
 from kg.case.tumors import Lesion
@@ -16,6 +16,7 @@ _RECEPTORS = {"er": "ER", "pr": "PR", "her2": "HER2"}
 _INVASIONS = {"lvi": "lymphovascular invasion", "pni": "perineural invasion"}
 # That one of these is free says nothing of the small vessels.
 _NAMED_VEINS = ("renal vein invasion", "portal vein invasion", "hepatic vein invasion", "vena cava invasion")
+_ONLY_SEEN = ("isPresent", "shows")
 _PROSTATE = "C61"
 _NONE_EXAMINED = "0/0"
 
@@ -29,15 +30,18 @@ def derive_fields(facts: Facts, about: Sequence[int], tumor: Lesion | None, know
         if stands(finding) or finding.value == _NONE_EXAMINED:
             by_kind[finding.kind].append((number, finding))
     grades, stages = _asserted(by_kind[Kind.GRADE], PRESENT), _asserted(by_kind[Kind.STAGE], PRESENT)
+    if tumor and tumor.behavior == "malignant":
+        stages = [pair for pair in stages if pair[1].value != "Tis"]
     in_prostate = tumor is not None and facts.organ(tumor.place.site) == _PROSTATE
+    categories = {f"p{letter.lower()}": _category(stages, letter) for letter in "TNM"}
     fields = {
         **(dict(_identity(tumor, facts)) if tumor else {}),
-        **dict(_nodes(by_kind[Kind.NODES])),
-        **{f"p{letter.lower()}": _category(stages, letter) for letter in "TNM"},
+        **dict(node_fields(facts, by_kind[Kind.NODES], categories["pn"], knowledge.node_model)),
+        **categories,
         **{name: _invasion(by_kind[Kind.FEATURE], term, facts) for name, term in _INVASIONS.items()},
         **{name: _receptor(by_kind[Kind.MARKER], marker) for name, marker in _RECEPTORS.items()},
-        "grade": None if in_prostate else _grade(grades),
-        "gleason": _gleason(grades),
+        "grade": None if in_prostate else _grade(grades, facts),
+        "gleason": _gleason(grades) if in_prostate or not (tumor and tumor.place.stated) else None,
         "tumor_size_mm": tumor_size(facts, by_kind[Kind.SIZE], tumor, knowledge.tumor_size_model),
         "margin": _margin(by_kind[Kind.MARGIN], by_kind[Kind.SIZE], tumor, facts),
     }
@@ -52,14 +56,6 @@ def _identity(tumor: Lesion, facts: Facts) -> Iterator[tuple[str, Field]]:
         yield "site", Field((concepts[place.site].icdo or "")[:3], place.evidence)
     if place.side:
         yield "laterality", Field(place.side, place.evidence)
-
-
-def _nodes(counts: Numbered) -> Iterator[tuple[str, Field]]:
-    total = total_nodes(counts)
-    if total and total.examined is not None:
-        yield "nodes_examined", Field(total.examined, total.evidence)
-    if total and total.positive is not None and total.examined != 0:
-        yield "nodes_positive", Field(total.positive, total.evidence)
 
 
 def _asserted(numbered: Numbered, assertion: Assertion) -> Numbered:
@@ -89,21 +85,26 @@ def _commonest(numbered: Numbered) -> Field | None:
     return _field(value, [pair for pair in numbered if pair[1].value == value])
 
 
-def _grade(grades: Numbered) -> Field | None:
+def _grade(grades: Numbered, facts: Facts) -> Field | None:
     """A number wins over low or high, and a system's overall grade over one of its components."""
 
     def rank(finding: Finding) -> tuple[object, ...]:
         numbered = str(finding.value)[0] == "G"
-        return phase(finding) > EARLY, numbered, finding.system != "nuclear", _authority(finding), bool(finding.system)
+        overall, of_primary = finding.system != "nuclear", not facts.in_nodes(finding)
+        return phase(finding) > EARLY, numbered, overall, of_primary, _authority(finding), bool(finding.system)
 
     named = [pair for pair in grades if str(pair[1].value)[0] == "G" or pair[1].value in ("low", "high")]
-    # In the gross description G1 and G2 are cassettes.
-    return _commonest(_best([pair for pair in named if pair[1].section is not Section.GROSS], rank))
+    # In the gross description a bare G1 or G2 is a cassette.
+    named = [pair for pair in named if pair[1].section is not Section.GROSS or pair[1].end - pair[1].start > 4]
+    return _commonest(_best(named, rank))
 
 
 def _gleason(grades: Numbered) -> Field | None:
-    scores = _best([pair for pair in grades if "+" in str(pair[1].value)], _authority)
-    if len({finding.specimen for _, finding in scores} - {None}) > 1:  # of several cores, the worst counts
+    scores = [pair for pair in grades if "+" in str(pair[1].value)]
+    scores = _best(scores, lambda finding: (*_authority(finding), finding.section is not None))
+    firsts = {finding.specimen: (number, finding) for number, finding in reversed(scores) if finding.specimen}
+    if len(firsts) > 1:  # of several cores, the worst counts
+        scores = sorted(firsts.values())
         scores = _best(scores, lambda finding: (sum(map(int, str(finding.value).split("+"))), finding.value))
     first = str(scores[0][1].value) if scores else ""
     return _field(first, [pair for pair in scores if pair[1].value == first])
@@ -112,8 +113,15 @@ def _gleason(grades: Numbered) -> Field | None:
 def _category(stages: Numbered, letter: str) -> Field | None:
     """A clinical T or N is no pathologic one. "T2a" says the same as "T2", and more."""
     own = [pair for pair in stages if str(pair[1].value)[0] == letter and (letter == "M" or pair[1].system != "c")]
-    own = _best(own, lambda finding: (phase(finding), finding.value != "Tis"))
+    own = _best(own, lambda finding: (phase(finding), finding.value not in ("Tis", "Ta")))
     votes = Counter(str(finding.value)[:2] for _, finding in own)
+    if (
+        len(votes) > 2
+        and len({finding.specimen for _, finding in own}) == 1
+        and max(votes.values()) < 3
+        and len(own) > 3
+    ):
+        return None  # a form that lists them all
     stem = max(votes, key=lambda stem: (votes[stem], stem), default=None)
     agreeing = [pair for pair in own if str(pair[1].value)[:2] == stem]
     return _commonest(_best(agreeing, lambda finding: (len(str(finding.value)),)))
@@ -130,11 +138,14 @@ def _margin(margins: Numbered, sizes: Numbered, tumor: Lesion | None, facts: Fac
     all_clear = [pair for pair in _asserted(invasive, ABSENT) if not pair[1].qualifiers and pair[1].section in VERDICTS]
     if all_clear:  # "Margins negative" in the verdict has weighed what the prose says of one of them
         involved = [pair for pair in involved if pair[1].section in VERDICTS]
+    summed_up = any(finding.section is Section.SYNOPTIC for _, finding in all_clear)
+    if summed_up and all(finding.section is not Section.SYNOPTIC for _, finding in _asserted(margins, PRESENT)):
+        involved = [pair for pair in involved if pair[0] > all_clear[-1][0]]  # the summary is of the final margins
     if involved:
         return _field("positive", involved)
     if _asserted(invasive, POSSIBLE):
         return None
-    apart = [pair for pair in sizes if pair[1].measures == "margin" and pair[1].value]
+    apart = [pair for pair in sizes if pair[1].measures == "margin" and pair[1].value and phase(pair[1]) > EARLY]
     return _field("negative", _asserted(margins, ABSENT) or apart or _lesser_at_margins(facts))
 
 
@@ -162,10 +173,24 @@ def _receptor(markers: Numbered, marker: str) -> Field | None:
     """For HER2, an in situ result that is not itself equivocal wins over the immunostain."""
 
     def rank(finding: Finding) -> tuple[object, ...]:
-        return finding.test is Test.AMPLIFICATION and finding.assertion is not POSSIBLE, phase(finding)
+        decided = finding.assertion is not POSSIBLE
+        in_situ = finding.test is Test.AMPLIFICATION
+        return in_situ and decided, phase(finding), not in_situ
 
+    markers = [pair for pair in markers if _is_result(pair[1])]
     tests = (Test.EXPRESSION, Test.AMPLIFICATION)
     own = _best([pair for pair in markers if pair[1].concept == marker and pair[1].test in tests], rank)
-    votes = Counter(finding.assertion for _, finding in own)
-    result = max(votes, key=lambda assertion: votes[assertion], default=None)
-    return _field(_RESULTS[result], _asserted(own, result)) if result else None
+    votes = Counter(finding.assertion for _, finding in own).most_common(2)
+    if not votes or (votes[1:] and votes[0][1] == votes[1][1]):
+        return None
+    return _field(_RESULTS[votes[0][0]], _asserted(own, votes[0][0]))
+
+
+def _is_result(marker: Finding) -> bool:
+    """ "HER2 signals were present" speaks of the method, and a positive 1+ of a broken table."""
+    if marker.assertion is not PRESENT:
+        return True
+    if marker.concept == "HER2" and marker.value in ("0", "1+"):
+        return False
+    quantified = marker.value is not None or marker.percent is not None
+    return quantified or marker.relation not in _ONLY_SEEN and (marker.relation or marker.cue) is not None

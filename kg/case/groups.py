@@ -10,6 +10,7 @@ from kg.model import ADDED, Assertion, Finding, Kind, Section
 RANKS = {"malignant": 3, "uncertain": 2, "in situ": 1}
 _LISTS_TUMORS = (Section.DIAGNOSIS, None)  # elsewhere, another name mostly describes a tumor that is listed there
 _SPREADS_ACROSS = ("C56", "C57", "C73")  # in ovaries, tubes and thyroid, one tumor is often on both sides
+_IN_PIECES = ("glioma", "serous carcinoma")  # one tumor comes in many parts, and several are stained
 _MOST = 40  # tumors in one report; further diagnoses join the last
 
 
@@ -85,6 +86,9 @@ def _is_apart(
     if differ(side, group.side) and not differ(organ, group.organ):
         return True
     if finding.specimen is None or finding.specimen in group.specimens or facts.has_spread(finding):
+        return False
+    in_prostate = facts.organ(facts.part_site(finding)) == "C61"
+    if in_prostate or any(facts.vocabulary.is_a(finding.concept, kind) for kind in _IN_PIECES):
         return False
     return finding.specimen in stained and any(label and label in stained for label in group.specimens)
 

@@ -9,6 +9,9 @@ _FAMILIES = (
     "neuroendocrine neoplasm", "carcinoma", "sarcoma", "mesenchymal neoplasm", "epithelial neoplasm",
 )  # fmt: skip
 _MIXED = ("mixed", "combined", "biphasic", "carcinosarcoma", "oligoastrocytoma", "adenosquamous", "dedifferentiated")
+# A report calls one tumor of these by several of their names, for its areas or its grade.
+_MANY_NAMED = frozenset({"glioma", "serous carcinoma", "germ cell tumor", "thymic epithelial tumor"})
+_LARGE_BOWEL = {"C18", "C19", "C20"}
 _TOO_WIDE = {"neoplasm", "malignant neoplasm", "carcinoma", "epithelial neoplasm"}
 
 
@@ -31,6 +34,8 @@ def are_kin(known: Concept, other: Concept, facts: Facts) -> bool:
         return True
     if not are_alike(known, other, facts):
         return False
+    if _MANY_NAMED & known.ancestors & other.ancestors:
+        return True
     return known.icdo == other.icdo or _is_general_for(known, other) or _is_general_for(other, known)
 
 
@@ -53,4 +58,6 @@ def _in_other_organs(one: Concept, other: Concept, facts: Facts) -> bool:
     if one.site is None or other.site is None:
         return False
     nested = facts.vocabulary.is_a(one.site, other.site) or facts.vocabulary.is_a(other.site, one.site)
-    return not nested and differ(facts.organ(one.site), facts.organ(other.site))
+    organs = facts.organ(one.site), facts.organ(other.site)
+    along_bowel = set(organs) <= _LARGE_BOWEL and (is_vague(one) or is_vague(other))
+    return not nested and not along_bowel and differ(*organs)

@@ -6,6 +6,7 @@ The findings offer the organs. Where the plain clues name one, that is the site;
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from kg.case.facts import VERDICTS, Facts, differ, is_vague, own_side
@@ -17,7 +18,9 @@ from kg.model import Assertion, Finding, Kind, Origin, Section
 _OF_AN_ORGAN = ("carcinoma", "glioma", "germ cell tumor", "mesothelial neoplasm")
 _BODY_WALL = ("C49", "C76", "C47", "C40", "C41", "C42")  # soft tissue, regions and bone
 _ONLY_INVADED = ("C77", *_BODY_WALL)  # by the tumor of an organ
-_BOTH_SIDES = ("C56", "C57")  # tumor in both ovaries is bilateral
+_BOTH_SIDES = ("C56", "C57", "C73")  # tumor in both ovaries, or both lobes of the thyroid, is bilateral
+_SKIN = "C44"  # has sides wherever it is off the midline
+_USUAL_SITES = {"invasive ductal carcinoma": "breast"}  # by ICD-O's rule for a report that names no site
 _MOST = 200  # clues that are no one tumor's
 
 
@@ -43,6 +46,7 @@ class _Why(StrEnum):
 
 _STATED = (_Why.NAME, _Why.VAGUE_NAME, _Why.ORIGIN)
 _PLAIN = (*_STATED, _Why.PHRASE, _Why.PART)
+_PLACING = (*_PLAIN, _Why.PROCEDURE)
 _SIDE_WEIGHTS = {_Why.ORIGIN: 12, _Why.NAME: 6, _Why.VAGUE_NAME: 6, _Why.PHRASE: 6, _Why.PART: 8, _Why.PROCEDURE: 4}
 
 
@@ -66,6 +70,30 @@ class Sites:
         }
         self._about_places = sorted(distinct.values())[:_MOST]
 
+    @cached_property
+    def _setting(self) -> list[str]:
+        """What is invaded and what was done: myometrial invasion is staged in a cancer of the uterus."""
+        is_a, found = self.facts.vocabulary.is_a, self.facts.findings
+        told = {
+            f.concept
+            for f in found
+            if f.kind is Kind.PROCEDURE or (f.kind is Kind.FEATURE and is_a(f.concept, "invasion"))
+        }
+        return sorted(filter(None, told))
+
+    @cached_property
+    def _largest_in(self) -> str | None:
+        sizes = (f for f in self.facts.findings if f.measures == "tumor" and f.specimen and f.section in VERDICTS)
+        return max(((float(f.value or 0), f.specimen) for f in sizes), default=(0, None))[1]
+
+    @cached_property
+    def _first_part(self) -> str | None:
+        facts = self.facts
+        tumors = (
+            f for f in facts.findings if f.specimen in self._holding and f.section in VERDICTS and facts.is_neoplasm(f)
+        )
+        return next((f.specimen for f in tumors if f.assertion is Assertion.PRESENT and not facts.has_spread(f)), None)
+
     def _is_known_tumor(self, finding: Finding) -> bool:
         if finding.section is not Section.HISTORY or finding.kind is not Kind.DIAGNOSIS or finding.status:
             return False
@@ -81,18 +109,33 @@ class Sites:
         for clue in clues:
             if (organ := facts.organ(clue.site)) and not (kind in _OF_AN_ORGAN and organ in _ONLY_INVADED):
                 by_organ[organ].append(clue)
+        if not by_organ and origin is not Origin.METASTATIC and name in _USUAL_SITES:
+            clues.append(_Clue(_Why.MENTIONS, _USUAL_SITES[name], None, group.mentions[0]))
+            by_organ[facts.organ(clues[-1].site) or ""].append(clues[-1])
         if not by_organ:
             return Place()
-        organ = self._choose(by_organ, group, name)
+        organ = self._choose(self._without_regions(by_organ), group, name)
         agreeing = sorted(by_organ[organ], key=lambda clue: list(_Why).index(clue.why))
         sided = agreeing + [clue for clue in clues if clue.site is None]
-        paired = any(facts.vocabulary.concepts[clue.site or ""].paired for clue in agreeing)
+        paired = organ == _SKIN or any(facts.vocabulary.concepts[clue.site or ""].paired for clue in agreeing)
+        side = (group.side or _side(sided, organ) or _only_side(clues, organ)) if paired else None
         return Place(
             self._narrowest(agreeing, organ),
-            (group.side or _side(sided, organ)) if paired else None,
+            None if side == "bilateral" and organ == _SKIN else side,
             tuple(sorted({clue.finding for clue in agreeing if clue.why in _PLAIN} or {agreeing[0].finding})),
             agreeing[0].why in _STATED,
         )
+
+    def _without_regions(self, by_organ: dict[str, list[_Clue]]) -> dict[str, list[_Clue]]:
+        """ "Oral cavity" doesn't speak against the tongue, where the tumor is said to lie."""
+        is_a = self.facts.vocabulary.is_a
+        placed = {(organ, clue.site) for organ, clues in by_organ.items() for clue in clues if clue.why in _PLACING}
+        regions = {
+            organ
+            for organ, clues in by_organ.items()
+            if all(any(own != organ and is_a(site, clue.site or "") for own, site in placed) for clue in clues)
+        }
+        return {organ: clues for organ, clues in by_organ.items() if organ not in regions} or by_organ
 
     def _narrowest(self, clues: list[_Clue], organ: str) -> str | None:
         concepts = self.facts.vocabulary.concepts
@@ -158,6 +201,12 @@ class Sites:
             yield why
             yield from (f"{why} {times} times" for times in (2, 4) if count >= times)
         yield from sorted({f"{clue.why} in {findings[clue.finding].section}" for clue in clues})
+        yield from (f"{organ} with {concept}" for concept in self._setting)
+        parts = {findings[clue.finding].specimen for clue in clues if clue.why in _PLACING}
+        if self._largest_in in parts - {None}:
+            yield "holds the largest"
+        if self._first_part in parts - {None}:
+            yield "first part with tumor"
         if any(clue.finding == first for clue in clues):
             yield "first diagnosis"
         mentions = max(
@@ -178,6 +227,12 @@ def _why(finding: Finding, in_own_part: bool) -> _Why:
     return _Why.PART if in_own_part else _Why.OTHER_PART
 
 
+def _only_side(clues: list[_Clue], organ: str) -> str | None:
+    """The one side that the whole case is from: a breast's is that of its axillary nodes."""
+    sides = {clue.side for clue in clues} - {None}
+    return sides.pop() if len(sides) == 1 and organ not in _BOTH_SIDES else None
+
+
 def _side(clues: list[_Clue], organ: str) -> str | None:
     """The side that the weightiest kind of clue gives."""
     votes: Counter[str] = Counter()
@@ -185,7 +240,8 @@ def _side(clues: list[_Clue], organ: str) -> str | None:
         if side:
             votes[side] += _SIDE_WEIGHTS.get(why, 1)
     with_tumor = {clue.side for clue in clues if clue.why in _PLAIN}
-    if organ in _BOTH_SIDES and {"left", "right"} <= with_tumor:
+    said_of_tumor = any(clue.side == "bilateral" and clue.why in (*_STATED, _Why.PHRASE) for clue in clues)
+    if organ in _BOTH_SIDES and ({"left", "right"} <= with_tumor or said_of_tumor):
         return "bilateral"
     if votes["left"] == votes["right"] > votes["bilateral"]:
         named = Counter(clue.side for clue in clues if clue.why in _PLAIN)

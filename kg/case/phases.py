@@ -20,6 +20,7 @@ from kg.model import ADDED, REVISED, Assertion, Finding, Kind, Origin, Section, 
 
 PRESENT, ABSENT, POSSIBLE = Assertion.PRESENT, Assertion.ABSENT, Assertion.POSSIBLE
 _ON_TISSUE = (Kind.TISSUE, Kind.NODES, Kind.MARGIN, Kind.FEATURE)  # in a diagnosis, each says what a part has shown
+_LEVELS = {"G1": "low", "G2": "low", "G3": "high", "G4": "high"}
 _MOST = 60  # statements on one thing that an earlier one is held against, so that the work stays linear
 
 
@@ -84,7 +85,9 @@ class _Record:
             return _margin_is_restated(finding, later)
         if finding.kind is Kind.NODES:
             return phase(finding) == EARLY or any(_recounts(other, finding) for other in later)
-        return all((other.assertion, _gist(other)) != (finding.assertion, _gist(finding)) for other in later)
+        if finding.kind is Kind.GRADE:
+            later = [other for other in later if other.assertion is PRESENT]
+        return bool(later) and not any(_agree(other, finding) for other in later)
 
     def _later(self, finding: Finding, thing: Hashable) -> Iterator[Finding]:
         """What later phases say on the same thing in the same place."""
@@ -136,7 +139,11 @@ class _Record:
         if other.origin is Origin.METASTATIC and finding.origin is not Origin.METASTATIC:
             return False
         if other.assertion is ABSENT:
-            return finding.assertion is not ABSENT and self._covers(other, finding)
+            # "No tumor in the deeper sections" undoes a suspicion, but no diagnosis.
+            in_passing = (
+                other.concept == "neoplasm" and finding.assertion is PRESENT and REVISED not in other.qualifiers
+            )
+            return finding.assertion is not ABSENT and self._covers(other, finding) and not in_passing
         if other.assertion is PRESENT:
             return finding.assertion is not PRESENT and self._covers(finding, other)
         return REVISED in other.qualifiers and other.concept == finding.concept
@@ -186,9 +193,12 @@ class _Record:
         return "final" in margin.qualifiers or self.facts.vocabulary.is_a(part and part.procedure, "re-excision")
 
 
-def _gist(finding: Finding) -> object:
-    """The value that two statements must share to agree. A marker's score is a detail of its result."""
-    return finding.value if finding.kind in (Kind.STAGE, Kind.GRADE) else None
+def _agree(one: Finding, other: Finding) -> bool:
+    """A marker's score is a detail of its result, and "high grade" says no other than "grade 3"."""
+    if one.assertion is not other.assertion or one.kind not in (Kind.STAGE, Kind.GRADE):
+        return one.assertion is other.assertion
+    first, second = str(one.value), str(other.value)
+    return first in (second, _LEVELS.get(second)) or _LEVELS.get(first) == second
 
 
 def _recounts(other: Finding, finding: Finding) -> bool:

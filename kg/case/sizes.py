@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from kg.case.facts import VERDICTS, Facts, Numbered
 from kg.case.tumors import Lesion
-from kg.knowledge.models import Chooser
+from kg.knowledge.models import NO_CHOICE, Chooser
 from kg.model import BOUND, Field, Finding, Kind
 
-NO_SIZE = ""
 _MOST = 30  # different sizes
 _NEAR = 40  # characters
 
@@ -26,8 +25,8 @@ def tumor_size(facts: Facts, sizes: Numbered, tumor: Lesion | None, model: Choos
     elif values:
         candidates = {str(value): list(_features(facts, value, by_value, values, stated, tumor)) for value in values}
         organ = facts.organ(tumor.place.site) if tumor else None
-        chosen = model(candidates if stated else candidates | {NO_SIZE: ["none", f"none in {organ}"]})
-        if chosen == NO_SIZE:
+        chosen = model(candidates if stated else candidates | {NO_CHOICE: ["none", f"none in {organ}"]})
+        if chosen == NO_CHOICE:
             return None
         size = float(chosen)
     else:

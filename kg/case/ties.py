@@ -68,6 +68,8 @@ class _Ties:
         is_a = self.facts.vocabulary.is_a
         if not concept or concept == "neoplasm" or not is_a(concept, "neoplasm"):
             return []
+        if finding.subject and finding.start - finding.subject.end > _ONE_PASSAGE // 2:
+            return []  # the lines of a form have run together
         behavior = self.facts.vocabulary.concepts[concept].behavior
         kin = [
             n for n, lesion in enumerate(self.lesions) if is_a(lesion.concept, concept) or is_a(concept, lesion.concept)
@@ -88,11 +90,18 @@ class _Ties:
         distance = finding.start - self.findings[before].end
         owner = self._owner.get(before)
         is_lesser = owner is None or self.lesions[owner].behavior != self.lesions[0].behavior
-        if is_lesser and finding.system in _OF_INVASIVE:
+        is_cancers = str(finding.value)[0] == "G" and finding.system is None and self._takes_no_grade(before)
+        if is_lesser and (finding.system in _OF_INVASIVE or is_cancers):
             return None
         reach = _ONE_STATEMENT if owner is not None and (finding.kind is Kind.SIZE or finding.system) else _ONE_PHRASE
         interrupted = number - before > 4 or any(f.kind in _OF_THE_CASE for f in self.findings[before:number])
         return before if distance < reach and not interrupted else None
+
+    def _takes_no_grade(self, diagnosis: int) -> bool:
+        """An adenoma or a dysplasia is of low or high grade at most."""
+        finding = self.findings[diagnosis]
+        beside_cancer = self.lesions[0].behavior == "malignant"
+        return beside_cancer and (not finding.concept or self.facts.concept(finding).behavior != "in situ")
 
     def _modifies(self, finding: Finding, diagnosis: Finding) -> bool:
         """ "High-grade carcinoma", but not a grade that ends the line above."""
@@ -113,7 +122,8 @@ class _Ties:
         if here and not self._is_of_the_case(finding):
             return self._gravest(here)
         gravest = self._gravest(same_side)
-        if in_part := [index for index in here if index in gravest]:
+        in_part = [index for index in here if index in gravest]
+        if in_part and not (finding.kind is Kind.NODES and self.facts.in_nodes(finding)):
             return in_part
         on_its_side = [index for index in gravest if side and lesions[index].side == side] or gravest
         if finding.kind is Kind.SIZE and is_labelled(finding.specimen) and finding.section in VERDICTS:

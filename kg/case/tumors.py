@@ -1,11 +1,10 @@
 """A report's tumors: each one's name, origin and site, and which is the main one."""
 
-from collections import Counter
 from typing import NamedTuple
 
 from kg.case.facts import VERDICTS, Facts, differ, is_vague
 from kg.case.groups import RANKS, Group, group_diagnoses
-from kg.case.kinship import is_mixed
+from kg.case.names import choose_name
 from kg.case.origins import Place, Sites
 from kg.knowledge.knowledge import Knowledge
 from kg.model import Finding, Kind, Origin, Section
@@ -34,7 +33,8 @@ def find_tumors(facts: Facts, knowledge: Knowledge) -> list[Lesion]:
     sites = Sites(facts, groups, knowledge) if groups else None
     lesions = [_describe(group, facts, sites, knowledge) for group in groups if sites]
     first = min(lesions, key=lambda lesion: _first_verdict(lesion, facts), default=None)
-    return sorted(lesions, key=lambda lesion: _gravity(lesion, lesion is first, facts), reverse=True)
+    lesions.sort(key=lambda lesion: _gravity(lesion, lesion is first, facts), reverse=True)
+    return lesions
 
 
 def _first_verdict(lesion: Lesion, facts: Facts) -> tuple[int, int]:
@@ -42,39 +42,23 @@ def _first_verdict(lesion: Lesion, facts: Facts) -> tuple[int, int]:
     return -RANKS.get(lesion.behavior or "", 0), next(listed, len(facts.findings))
 
 
-def _gravity(lesion: Lesion, is_first: bool, facts: Facts) -> tuple[int, bool, bool, int]:
-    """A report names its main tumor first, and most often."""
+def _gravity(lesion: Lesion, is_first: bool, facts: Facts) -> tuple[int, bool, bool, bool, int]:
+    """A report names its main tumor first, and most often. One that it calls only "cancer" is named in passing."""
     weight = sum(_WEIGHTS.get(facts.findings[number].section, 1) for number in lesion.mentions)
     primary = lesion.origin is not Origin.METASTATIC
-    return RANKS.get(lesion.behavior or "", 0), bool(lesion.mentions), primary, weight * (2 if is_first else 1)
+    typed = not is_vague(facts.vocabulary.concepts[lesion.concept])
+    return RANKS.get(lesion.behavior or "", 0), bool(lesion.mentions), typed, primary, weight * (2 if is_first else 1)
 
 
 def _describe(group: Group, facts: Facts, sites: Sites, knowledge: Knowledge) -> Lesion:
     own = [facts.findings[number] for number in group.mentions]
-    name, origin = _name(own, facts), _origin(group.mentions, facts)
+    name, origin = choose_name(own, facts, knowledge.name_model), _origin(group.mentions, facts)
     place = sites.place(group, name, origin)
     if origin is Origin.PRIMARY and _lies_elsewhere(own, place, facts):
         origin = Origin.METASTATIC
     if place.site:
         name = knowledge.narrower.at_site(name, place.site)
     return Lesion(name, group.behavior, origin, place, group.mentions, group.specimens, group.side)
-
-
-def _name(own: list[Finding], facts: Facts) -> str:
-    """The narrowest name that the verdict gives; prose only narrows a verdict that leaves the type open."""
-    concepts = facts.vocabulary.concepts
-    verdicts = [finding for finding in own if finding.section in VERDICTS]
-    typed = any(not is_vague(facts.concept(finding)) for finding in verdicts)
-    votes: Counter[str] = Counter()
-    for finding in verdicts if typed else own:
-        votes[finding.concept or ""] += _WEIGHTS.get(finding.section, 1)
-    wider = {above for label in votes for above in concepts[label].ancestors if above != label}
-
-    def merit(label: str) -> tuple[bool, ...]:
-        concept = concepts[label]
-        return not is_vague(concept), concept.icdo != "8140/3", is_mixed(concept), label not in wider
-
-    return max(votes, key=lambda label: (merit(label), votes[label]), default="lesion")
 
 
 def _origin(mentions: list[int], facts: Facts) -> Origin:
@@ -105,4 +89,6 @@ def _lies_elsewhere(own: list[Finding], place: Place, facts: Facts) -> bool:
     """A colonic adenocarcinoma in the liver is a metastasis, whether or not the report uses the word."""
     organs = {facts.organ(facts.part_site(finding)) for finding in own if finding.specimen}
     primary = facts.organ(place.site)
+    if facts.vocabulary.is_a(place.site, "head and neck"):
+        organs -= {"C41"}  # the jaw is invaded, not seeded
     return place.stated and bool(organs) and all(organ in _SEEDED and differ(organ, primary) for organ in organs)

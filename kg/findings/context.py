@@ -18,7 +18,9 @@ _TITLE = T.pattern(
 )
 _ELSEWHERE = T.pattern("[SITE NODE MARGIN]")
 _REVISING = frozenset({"revised", "revise", "amended", "corrected", "reclassified", "changed", "instead", "rather"})
-_ADDING = frozenset({"also", "separate", "second", "incidental", "incidentally", "another", "addition", "additionally"})
+_ADDING = frozenset(
+    {"also", "separate", "second", "incidental", "incidentally", "another", "addition", "additionally", "component"}
+)
 _OF_COPIES = frozenset({"amplification", "isAmplified", "isUnamplified"})
 _RECENT = 40  # findings
 _REVISION_REACH = 15  # items before a sentence, so that its heading counts
@@ -103,7 +105,8 @@ def _bearing(reading: Reading, finding: Finding) -> tuple[str, ...]:
     denied_elsewhere = finding.assertion is Assertion.ABSENT and _ELSEWHERE.search(
         reading.tags, sentence.named, sentence.stop
     )
-    if not words.isdisjoint(_ADDING):
+    in_general = reading.passage.text[finding.start : finding.end].lower().endswith("mas")  # "most gliomas"
+    if in_general or not words.isdisjoint(_ADDING):
         return (ADDED,)
     if not _REVISING.isdisjoint(words | reading.words(max(0, sentence.first - _REVISION_REACH), sentence.first)):
         return (REVISED,)

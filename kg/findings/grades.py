@@ -20,6 +20,7 @@ _GRADE = T.pattern(f"""
 _LEVEL = T.pattern(
     "(?:GRADE|COMPONENT) (?:OPEN [^CLOSE]{1,9} CLOSE)? [COLON DASH BE]+ (?:QUALIFIER TO)? (QUALIFIER|ADVERB|WORD)"
 )
+_CASSETTES = T.pattern("[CODE WORD GRADED] GRADED CODE CODE")  # "F1 G1 H1 H2"
 _NUMERAL = re.compile(r"g?(iv|[il1]{1,3}|[1-4])(?:[il/]?(?:iv|iii))?")
 _LEVELS = {
     "low": "low",
@@ -46,10 +47,12 @@ def read_grades(reading: Reading) -> None:
     last: tuple[int, str] | None = None
     for found in _GRADE.finditer(tags, first, stop):
         value = entries[found.start()].value if found["named"] else _numbered(reading, found)
+        if found["named"] and _CASSETTES.match(tags, found.start() - 1) and T.TNM not in tags[first:stop]:
+            continue
         if value and not (last and _repeats(tags, last, found.start(), value)):
             in_words = found["named"] and value[0] == "G" and len(entries[found.start()].words[0]) > 3
-            nuclear = "nuclear" if not system and "nuclear" in reading.words(*found.span()) else None
-            _add(reading, found.start(), found.end(), value, None if in_words else system or nuclear)
+            nuclear = system in (None, "Nottingham") and "nuclear" in reading.words(*found.span())
+            _add(reading, found.start(), found.end(), value, None if in_words else "nuclear" if nuclear else system)
             last = found.end(), value
     if not last and (level := _LEVEL.search(tags, first, stop)):
         value = _LEVELS.get(entries[level.start(1)].words[0])

@@ -18,6 +18,16 @@ _INVOLVEMENT = T.pattern("(INVASION) [OF IN TO]? [THE MODIFIER]* MARGIN | MARGIN
 _MORE_THAN_A_STATUS = T.pattern("[INVADES UNIT DISTANCE NODE SHOWS]")
 _ILLEGIBLE = T.pattern("[WORD CODE] [OF FOR BY]")  # a damaged "free of" must not leave only "tumor"
 _SAMPLED = T.pattern("[BLOCK CODE] | PLAIN [INTO OF]")
+_NAMED_AFTER = T.pattern("[MODIFIER]* MARGIN COLON MODIFIER* (DIAGNOSIS)")
+_NAMED_BEFORE = T.pattern("(DIAGNOSIS) [ADVERB BE]* INVADES [^TUMOR SEMICOLON]{0,8} $")
+_CLEAR = ("isFree", "isNegative")
+_STATUS_NEXT = T.pattern("MARGIN [BE ADVERB NOT]* RESULT")
+_STATUS_BEFORE = T.pattern("RESULT OF [THE MODIFIER AND]* $")  # "clear of the bronchial margin"
+_QUESTION = T.pattern("MARGIN RESULT [BY WORD] (?:[MODIFIER TUMOR COMMA PERCENT]* [ASPECT FEATURE]) COLON")
+_ANSWER = T.pattern("[RESULT EDGE SITE SIDE] (?![^COLON]{0,3} COLON)")
+_DENIED = T.pattern("MARGIN [COMMA DASH] NO MODIFIER* TUMOR")
+_VERDICT = T.pattern("(?![LETTER WORD] LESION) [^FEATURE WITH]* (?:DIAGNOSIS | [LESION CELL] BE? RESULT | RESULT FOR)")
+_CASSETTE = T.pattern("CODE | NUMBER LETTER")
 _LONGEST_HEADING = 8
 _NEAR = 8  # items between a margin and its status that one span takes in
 
@@ -32,6 +42,10 @@ def read_margins(reading: Reading) -> None:
         stance = _of_subject(reading, at, number) if (at > done or again) and _name(says) != "invades" else None
         if not stance and (at := tags.find(T.MARGIN, clause.object, clause.object_stop)) > done:
             stance = _of_object(reading, at, clause, says)
+        if stance and stance.assertion is PRESENT and not again:
+            stance = _checked(reading, at, stance)
+        elif not stance and at > done and (denial := _DENIED.match(tags, at, sentence.stop)):
+            stance = _of_lesion(reading, at, denial.end())
         if stance:
             _add(reading, at, clause, stance)
             done = max(at, tags.rfind(T.MARGIN, at, clause.object_stop) if at >= clause.object or says else at)
@@ -52,12 +66,35 @@ def read_listed_margins(reading: Reading, heading: int) -> None:
         stance = says if named and _name(says) in _STATUSES else None
         if not stance and is_part and not _MORE_THAN_A_STATUS.search(tags, sentence.first, sentence.stop):
             stance = _of_lesion(reading, clause.first, clause.object_stop)
+            if stance and stance.assertion is PRESENT and not _VERDICT.match(tags, sentence.named, sentence.stop):
+                stance = None
         if stance:
             names = _names(reading, clause.first, clause.relation) or _names(reading, heading - 4, heading)
             _record(reading, clause.first, min(clause.object_stop, clause.first + _NEAR), clause, stance, names)
             if clause.subject == clause.subject_stop or not named:
                 reading.topic = None
             return
+
+
+def _checked(reading: Reading, at: int, stance: Stance) -> Stance | None:
+    """An involved margin puts a patient in another cohort, so the words next to it must not speak against it."""
+    tags, entries, sentence = reading.tags, reading.entries, reading.sentence
+    after = _STATUS_NEXT.match(tags, at)
+    if after and entries[after.end() - 1].value in _CLEAR and T.NOT not in after[0]:
+        if after.end() <= sentence.stop or tags[after.end()] in T.OF + T.FOR:
+            return stance._replace(assertion=ABSENT, cue=(after.end() - 1, after.end()))
+    before = _STATUS_BEFORE.search(tags, max(sentence.first, at - 7), at)
+    if before and entries[before.start()].value in _CLEAR and tags[before.start() - 1] != T.NOT:
+        return stance._replace(assertion=ABSENT, cue=(before.start(), before.start() + 1))
+    if asked := _QUESTION.match(tags, at, sentence.stop):
+        answer = asked.end()
+        if answer < sentence.stop and (tags[answer] == T.NO or entries[answer].value == "isAbsent"):
+            return stance._replace(assertion=ABSENT, cue=(answer, answer + 1))
+        return stance if _ANSWER.match(tags, answer, sentence.stop) else None
+    in_name = at < sentence.named and (T.WITH in tags[sentence.first : at] or T.AND in tags[sentence.first : at])
+    own = tags[sentence.first : sentence.stop]
+    sampled = _name(stance) not in _STATUSES and T.DIAGNOSIS not in own and len(_CASSETTE.findall(own)) > 2
+    return None if in_name or sampled else stance
 
 
 def _name(says: Stance | None) -> str | None:
@@ -195,6 +232,16 @@ def _add(reading: Reading, at: int, clause: Clause, stance: Stance) -> None:
     _record(reading, first, stop, clause, stance, _names(reading, names_from, at))
 
 
+def _named_nearby(reading: Reading, margin: int, clause: Clause) -> str | None:
+    """A diagnosis in a clause of its own: "Margins: DCIS present", "DCIS extends to involve the margin"."""
+    tags, sentence = reading.tags, reading.sentence
+    if T.LESION in tags[clause.subject : clause.object_stop]:
+        return None
+    found = _NAMED_AFTER.match(tags, margin, sentence.stop) or _NAMED_BEFORE.search(tags, sentence.first, margin + 1)
+    at = found.start(1) if found else -1
+    return reading.narrowed(at, reading.phrase_start(at), at + 1) if found else None
+
+
 def _record(reading: Reading, first: int, stop: int, clause: Clause, stance: Stance, names: tuple[str, ...]) -> None:
     """The words for tumor belong to the margin's fact. Only a diagnosis affirmed there is also one of its own."""
     tags, entries = reading.tags, reading.entries
@@ -209,6 +256,8 @@ def _record(reading: Reading, first: int, stop: int, clause: Clause, stance: Sta
                 reading.concepts[entries[at].value].behavior and reading.stance(at).assertion is not PRESENT
             ):
                 reading.claimed.add(at)
+    if lesion is None and stance.assertion is PRESENT:
+        lesion = _named_nearby(reading, first, clause)
     if lesion is None and any(entry.value == "in situ" for entry in entries[clause.first : clause.object_stop]):
         lesion = "in situ neoplasm"
     reading.claimed.add(clause.relation)

@@ -9,6 +9,7 @@ from kg.triples.clause import Clause
 
 _HOLDS = T.pattern("[TUMOR FEATURE CELL INVASION]")
 _CANCER = frozenset({"malignant neoplasm", "metastasis", "neoplastic cell"})
+_INFLAMED = "reactive lymphadenitis"
 _RELATIONS = ("isPositive", "isNegative", "isInvolved", "isFree")
 _DENIED = T.pattern("(?:[RESULT NO] [FOR OF FROM]? | NO CARRIER) [MODIFIER]{0,3} $")
 _BENIGN = T.pattern("QUALIFIER [^NODE]{0,4} NODE | NODE [^NODE]{0,2} QUALIFIER")
@@ -83,7 +84,9 @@ def _is_about_nodes(tags: str, clause: Clause, first: int) -> bool:
 
 
 def _by_adjective(reading: Reading, first: int, stop: int) -> NodeStatus | None:
-    """ "Three benign lymph nodes"."""
+    """ "Three benign lymph nodes", "reactive lymphadenitis"."""
+    if (at := reading.tags.find(T.DIAGNOSIS, first, stop)) >= 0 and reading.entries[at].value == _INFLAMED:
+        return NodeStatus(False, at)
     for found in _BENIGN.finditer(reading.tags, first, stop):
         for at in range(*found.span()):
             if reading.entries[at].words[0] in ("benign", "reactive", "unremarkable"):

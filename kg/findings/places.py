@@ -93,7 +93,7 @@ def _read_key(reading: Reading) -> bool:
             _add_side(reading, at)
         return True
     side = _SIDE_KEY.match(tags, first, stop)
-    if side and any(entry.words[0] in ("laterality", "side") for entry in entries[first : side.end()]):
+    if side and any(entry.words[0] in ("laterality", "side", "focality") for entry in entries[first : side.end()]):
         _add_side(reading, side.end() - 1)
         return True
     return False
@@ -140,7 +140,9 @@ def _add(reading: Reading, first: int, stop: int, site: str, origin: Origin | No
 
 
 def _add_side(reading: Reading, at: int) -> None:
-    reading.add(Kind.SITE, at, at + 1, PLAIN, qualifiers=(reading.entries[at].value,), origin=Origin.PRIMARY)
+    reading.add(
+        Kind.SITE, at, at + 1, PLAIN, qualifiers=(side_in(reading.passage, at, at + 1) or "",), origin=Origin.PRIMARY
+    )
 
 
 def read_organs(reading: Reading) -> None:

@@ -22,7 +22,8 @@ _KIND = T.pattern("QUALIFIER* DIAGNOSIS")  # without an article
 _HEDGES = T.pattern("HEDGE [^TARGET]{0,4} (?:FOR [^COMMA]*)? $")  # "The differential (for this tumor) includes"
 _ONLY_HEDGE = T.pattern("[THE LETTER QUALIFIER PLAIN ASPECT ADVERB]* HEDGE [^TARGET SIGNAL]* $")
 _NOTHING = T.pattern(
-    "[ADVERB QUALIFIER]* (?:NO [^TARGET]* | NUMBER (?:[SLASH PLAIN IN] NUMBER)? [^NUMBER UNIT SLASH DASH PLUS]*) $"
+    "[ADVERB QUALIFIER]* (?:NO (?:QUALIFIER* INVASION)? [^TARGET]*"
+    "| NUMBER (?:[SLASH PLAIN IN] NUMBER)? [^NUMBER UNIT SLASH DASH PLUS]*) $"
 )
 _ILLEGIBLE = T.pattern(
     "(?:OPEN [^CLOSE NUMBER]* CLOSE)? [WORD SYMBOL LETTER CODE TIMES PLAIN]* (?:$|OF)"
@@ -218,7 +219,8 @@ def _of_key(passage: Passage, clause: Clause, frame: Stance) -> Stance:
     key = tags[clause.subject : clause.subject_stop]
     if T.DIAGNOSIS in key and T.MARGIN not in key and T.INVASION not in key:
         has_details = first < stop or tags[stop : stop + 1] in (T.DASH, T.BULLET) or tags[first - 1] == T.DASH
-        if has_details or _TITLE.match(tags, clause.subject, clause.subject_stop):
+        announces = tags[clause.subject - 1] == T.COLON or T.WITH in key  # "Colon: carcinoma with these features:"
+        if has_details or announces or _TITLE.match(tags, clause.subject, clause.subject_stop):
             return frame
     if tags[clause.subject_stop - 1] == T.CELL and T.MARKER in tags[first : stop + 1]:
         return frame  # "Blasts: CD34+"

@@ -3,15 +3,16 @@
 import re
 
 from kg.findings.reading import Reading
+from kg.findings.stance import ABSENT, PRESENT
 from kg.knowledge import tags as T
 from kg.model import Kind, Section
 
 _CATEGORY = re.compile(
-    r"""(?:(?<![a-z])(?P<prefix>[ycr]{0,2}p|(?<![A-Z])[ycr]{0,2}P|(?<![A-Z])[ycr]{1,2})\ ?
+    r"""(?:(?:(?<![a-z])|(?<=sn))(?P<prefix>[ycr]{0,2}p|(?<![A-Z])[ycr]{0,2}P|(?<![A-Z])[ycr]{1,2})\ ?
     |(?<=\d)(?P<inner>[pc]))?(?:\(m\)|(?<=p)S(?=N))?
     (?P<letter>[TNM]|(?<=p)[tnm](?=\d))(?:\)\ ?:\ ?|(?P<keyed>\ (?i:stage|category)\ ?:\ ?)|\.?\ ?)
-    (?P<number>[0-4](?!\d|\.\d)|[OoQlIi](?=[a-cNM]?(?:mi)?\b|[pc]|[NM][0-3OXx])|is\b|(?<=T)a\b|[Xx])
-    (?:\ ?(?P<detail>mic?\b|[a-dA-D][12]?(?=\b|[pcTNM])))?""",
+    (?P<number>[0-4](?!\d|\.\d)|[OoQlIi](?=(?:[a-c][1il]?|[NMi]|mi)?\b|[pc]|[a-c]?[NMLVR][0-3OXx])|is\b|(?<=T)a\b|[Xx])
+    (?:\ ?(?P<detail>mic?\b|[a-dA-D][12]?(?=\b|[pcTNMGLVR])|b[il]\b))?""",
     re.VERBOSE,
 )
 _GROUP = re.compile(
@@ -21,11 +22,14 @@ _GROUP = re.compile(
     (?![\w]|\.\d|/\d|\)\s*[A-Z]|\.\s+[A-Z][a-z]+\s)""",
     re.VERBOSE,
 )
+_DESCRIPTOR = re.compile(r"(?<![A-NP-WY-Zd-z-])(L|V|Pn|R)([012O])(?![\d/-]|[a-z]|\.\d)(?=\W|$|[LVRPG])")
+_DESCRIBED = {"L": "lymphatic invasion", "V": "venous invasion", "Pn": "perineural invasion", "R": None}
 _KEYED = re.compile(r"\b(?:[Pp]athologic(?:al)?|[Cc]linical) ([TNM])\W+[pc]?\1")  # a table's "Pathological T: T2"
 _BRACKETED = T.pattern("[DIAGNOSIS SITE] OPEN (TNM) CLOSE")
 _DEFINED = T.pattern("(?:^|COLON) SYMBOL? (TNM) [COLON COMMA] LESION")  # "T1a: Tumor 4 cm or less"
 _ALONE = re.compile(r"N[0O]|T[1-4][a-c]?")  # what is no cassette and no vertebra in those places
 _WORD_FOLLOWS = re.compile(r"\.?\s+(?![pc]?M\W?(?:[01xXOo]\b|not))[A-Za-z\d]")
+_DENIES = re.compile(r"\.?\s+(?:[A-Z]{4}|[a-z]{2})")  # "NO TUMOR"
 _OF_DISEASE = re.compile(r"(?i)fibrosis|hepatitis|cirrhosis|kidney disease|ulcer")  # these have stages of their own
 _IN_ORDER = ("TN", "TNM", "TM", "NM", "TNMTNM")
 _DIGITS = str.maketrans("OoQlIi", "000111")
@@ -41,6 +45,8 @@ def read_stages(reading: Reading) -> None:
     sure = bool(found) and _speak_for_themselves(reading, found)
     if sure or (found and _is_about_stage(reading, tags, start)):
         _add_categories(reading, found, end)
+    if sure:
+        _read_descriptors(reading, found[0].start(), end)
     if T.STAGE in tags or T.SYSTEM in tags:
         _read_groups(reading, start, end)
     if T.STAGE in tags or sure:
@@ -88,7 +94,7 @@ def _add_categories(reading: Reading, found: list[re.Match[str]], end: int) -> N
         value = category["letter"].upper() + (number if number in ("is", "a") else number.translate(_DIGITS))
         if number in "Xx" or value in _IMPOSSIBLE or _is_word(reading.passage.text, category, last, len(found), end):
             continue
-        value += (category["detail"] or "").lower().replace("mic", "mi")
+        value += (category["detail"] or "").lower().replace("mic", "mi").replace("bl", "b1").replace("bi", "b1")
         reading.add(Kind.STAGE, first, stop, reading.frame(first), value=value, system=prefix, within=category.span())
 
 
@@ -96,11 +102,25 @@ def _is_word(text: str, category: re.Match[str], last: re.Match[str] | None, fou
     """ "No" is N0 beside other categories, but not before a word."""
     if category["number"].isdigit() or category["prefix"]:
         return False
+    if category[0] == "To":
+        return True
     if last and not text[last.end() : category.start()].strip("/"):
+        return False
+    after_t = last is not None and last["letter"] == "T" and not text[last.end() : category.start()].strip(" ,/")
+    if after_t and category[0] == "NO" and not _DENIES.match(text, category.end()):
         return False
     if found < 2 and not text.startswith("(", category.start() - 1) and text[category.end() : end].strip():
         return True
     return _WORD_FOLLOWS.match(text, category.end(), min(end, category.end() + 8)) is not None
+
+
+def _read_descriptors(reading: Reading, start: int, end: int) -> None:
+    """UICC's codes beside the categories: invasion of lymphatics (L), veins (V) and nerves (Pn); residual tumor (R)."""
+    first, stop = reading.sentence.first, reading.sentence.stop
+    for code in _DESCRIPTOR.finditer(reading.passage.text, start, end):
+        stance = reading.frame(first)._replace(assertion=ABSENT if code[2] in "0O" else PRESENT)
+        concept = _DESCRIBED[code[1]]
+        reading.add(Kind.FEATURE if concept else Kind.MARGIN, first, stop, stance, concept, within=code.span())
 
 
 def _read_groups(reading: Reading, start: int, end: int) -> None:

@@ -29,7 +29,9 @@ class Knowledge:
         self.observation_model: Decider = LinearModel("observations")
         self.word_feature = {place: word_features(self.lexicon.shipped_words, place) for place in _PLACES}
         self.site_model: Chooser = Ranker("sites")
+        self.name_model: Chooser = Ranker("names")
         self.tumor_size_model: Chooser = Ranker("tumor_sizes")
+        self.node_model: Chooser = Ranker("node_totals", lead=0.3)
         self.anchor = cache(self._anchor)
 
     def _anchor(self, kind: Kind, relation: str | None, method: str | None, concept: str | None) -> str:

@@ -11,6 +11,7 @@ from kg.knowledge import tags as T
 from kg.knowledge.lexicon import Entry
 from kg.model import Span
 
+NO_CHOICE = ""
 _BITS = 32
 _BY_TAG = T.NUMBER + T.COUNT + T.DIAGNOSIS + T.LETTER + T.ROMAN
 
@@ -57,13 +58,19 @@ class Chooser(Protocol):
 
 
 class Ranker:
-    """Picks the candidate whose features weigh most; benchmarks/train_case.py makes the weights."""
+    """Picks the candidate whose features weigh most; benchmarks/train_case.py makes the weights.
 
-    def __init__(self, name: str) -> None:
+    The answer is `NO_CHOICE` where the best is not ahead of the next by `lead`, in log odds.
+    """
+
+    def __init__(self, name: str, lead: float = 0.0) -> None:
         self._weights = {feature: float(weight) for feature, weight in _read(name)[1:]}
+        self._lead = lead
 
     def __call__(self, candidates: Mapping[str, Sequence[str]]) -> str:
-        return max(candidates, key=lambda name: sum(self._weights.get(feature, 0) for feature in candidates[name]))
+        scores = {name: sum(map(self._weights.get, own, repeat(0.0))) for name, own in candidates.items()}
+        best, *others = sorted(scores, key=lambda name: -scores[name])
+        return NO_CHOICE if others and scores[best] - scores[others[0]] < self._lead else best
 
 
 def _read(name: str) -> list[list[str]]:

@@ -84,6 +84,8 @@ def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
         return Entry(T.RESULT, "isAbsent", words)
     if words == ("?",) and gaps[at : at + 2] == 2 * G.GLUED and tags[at + 1] not in T.CLOSE + T.COMMA + T.RESULT:
         return Entry(T.SYMBOL, "", words)  # a letter that OCR couldn't read
+    if tag == T.MARKER and gaps[at - 1 : at + 1] == G.GLUED + G.HYPHEN and tags[at - 2 : at] == T.NUMBER + T.LETTER:
+        return Entry(T.WORD, "", words)  # the end of an identifier: "S12-01A-PR"
     if tag == T.MARKER and passage.ends[at] - passage.starts[at] == 2 and passage.quote(at, at + 1).islower():
         return None if _TESTED.match(tags, at - 1) else Entry(T.WORD, "", words)  # "ar" is mostly a damaged "are"
     if rules := lexicon.senses.get(words):

@@ -30,11 +30,15 @@ _OF_CELLS = T.pattern("[THE QUALIFIER]* CELL [BE SHOWS] | [^BLOCK]* SHOWS [^BLOC
 _QUOTES = T.pattern("[IN THE BUT]* ([HEADING METHOD PROCEDURE]) (?=[^COLON]* [DIAGNOSIS RESULT]) [^BUT SEMICOLON]+")
 _VERDICT = T.pattern("RESULT | GRADED | TNM TNM | SYSTEM")
 _EMPTY_LINE = re.compile(r"\n[^\S\n]*\n|\r\r")
+_VALUE_AND_KEY = T.pattern("COLON [^COLON]{2,}+ (?=COLON)")
+_GOES_ON = T.PREPOSITION + T.SEPARATOR + T.OPEN + T.SLASH + T.THE + T.NO + T.NOT
 _LINE_ENDS = G.PARAGRAPH + G.TITLE_LINE + G.LINE
 
 _WITHIN_ADDENDUM = (Section.COMMENT, Section.STUDIES, Section.MICROSCOPIC, Section.SYNOPTIC, Section.SPECIMENS)
 _WITHIN_GROSS = {"specimen", "description", "summary", "finding", "note", "material", "specimen type", "procedure"}
 _VERDICTS = (Section.DIAGNOSIS, Section.SYNOPTIC)
+_FORM = 3  # colons in one sentence
+_LONGEST_KEY = 7  # items
 _LONGEST_HISTORY = 10  # sentences; past that, the next heading is taken to be lost
 _ADDENDUM_TITLE = 25  # items after an addendum's heading within which "Diagnosis:" is the addendum's own
 
@@ -80,9 +84,37 @@ def _cut_at_headings(passage: Passage, sentences: Iterable[tuple[int, int]]) -> 
     for first, stop in sentences:
         while cuts and cuts[-1] < stop:
             if (cut := cuts.pop()) > first:
+                yield from _cut_at_keys(passage, first, cut)
+                first = cut
+        yield from _cut_at_keys(passage, first, stop)
+
+
+def _cut_at_keys(passage: Passage, first: int, stop: int) -> Iterator[tuple[int, int]]:
+    """In a form whose lines have run together, each key begins with its capital: "Site: Cecum Tumor size: 4 cm"."""
+    tags = passage.tags
+    if tags.count(T.COLON, first, stop) >= _FORM:
+        for found in _VALUE_AND_KEY.finditer(tags, first, stop):
+            cut = _start_of_key(passage, found.start() + 2, found.end())
+            if cut and (tags[cut - 1] not in _GOES_ON or tags[cut - 2 : cut] == T.COLON + T.NO):
                 yield first, cut
                 first = cut
-        yield first, stop
+    yield first, stop
+
+
+def _start_of_key(passage: Passage, floor: int, colon: int) -> int | None:
+    """Where its capitals begin, or at its only capital."""
+    start = colon
+    while start >= floor and not any(map(str.islower, passage.quote(start - 1, start))):
+        start -= 1
+    while start < colon and not passage.text[passage.starts[start]].isupper():
+        start += 1
+    if start < colon:
+        return start if start >= floor and not passage.quote(start - 1, start).isupper() else None
+    for at in range(colon - 1, max(floor, colon - _LONGEST_KEY) - 1, -1):
+        if passage.text[passage.starts[at]].isupper():
+            in_title = passage.quote(at - 1, at).istitle() and passage.tags[at - 2] not in T.COLON + T.NOT
+            return at if passage.quote(at, colon)[1:].islower() and not in_title else None
+    return None
 
 
 def _stands_out(passage: Passage, at: int) -> bool:
@@ -94,7 +126,8 @@ def _stands_out(passage: Passage, at: int) -> bool:
         return before not in T.PREPOSITION
     if passage.entries[at].words == ("comment",):
         return passage.text[passage.starts[at]].isupper() and before not in T.QUALIFIER + T.SLASH + T.HEADING
-    return passage.quote(at, at + 1).isupper() and before not in _BEGINS_KEY
+    set_off = before not in _BEGINS_KEY or passage.quote(at - 1, at).islower()
+    return set_off and passage.quote(at, at + 1).isupper()
 
 
 def _mark_headings(passage: Passage, sentences: Iterable[tuple[int, int]], lexicon: Lexicon) -> Iterator[_Marked]:

@@ -36,7 +36,7 @@ _OPEN_QUESTION = T.pattern(
     "[^RESULT VERB COLON NO]* [TARGET SITE] [^RESULT VERB COLON NO]{0,6} (?:OPEN [^CLOSE]* CLOSE)? $"
 )
 _QUANTITY = T.pattern("[NUMBER] (?:[UNIT TIMES]) | [NUMBER UNIT] TIMES NUMBER | TIMES NUMBER [UNIT TIMES]")
-_WANTS_NUMBER = T.pattern("[SIZE DEPTH GRADE SCORE STAGE] (?:OPEN [^CLOSE]{1,5} CLOSE)? $")
+_WANTS_NUMBER = T.pattern("[SIZE DEPTH GRADE COMPONENT SCORE STAGE] (?:OPEN [^CLOSE]{1,5} CLOSE)? $")
 _STATEMENT = T.pattern("[VERB RESULT TUMOR COLON]")
 _VALUE = T.pattern("[COLON COMMA DASH] [QUALIFIER ADVERB SIDE EDGE COUNT ORIGIN]+ $")
 
@@ -85,10 +85,14 @@ def _goes_on(passage: Passage, gap: str, first: int, line: int, at: int, followi
     if T.NUMBER in (before, after) or after == T.TIMES:
         if _QUANTITY.match(tags, at - 1) or (before == T.TIMES and _QUANTITY.match(tags, at - 2)):
             return True
+    if after in (T.NUMBER, T.ROMAN) and before == T.PLAIN and passage.entries[at - 1].words == ("no",):
+        return True
     if after in (T.NUMBER, T.ROMAN) and _WANTS_NUMBER.search(tags, max(line, at - 8), at):
         return before != T.STAGE or after == T.ROMAN
     bare = _BARE_RESULT.match(tags, at, following) and not (after == T.NO and passage.gaps[following] in _SOFT)
     if before == T.COLON:
+        if after == T.ROMAN and tags[at - 2] in T.GRADE + T.COMPONENT:
+            return True
         if bare:
             return True
         if after == T.NUMBER and following == at + 1:

@@ -33,6 +33,7 @@ _REFERENCE = T.pattern(
 )
 _SIDE_ALONE = T.pattern("(?:[^COLON TARGET]{1,3} COLON)? SIDE SITE? PROCEDURE? COLON? $")
 _PLACE = T.pattern("[SITE NODE]")
+_CAME_WITH = T.pattern("PROCEDURE [^COLON]*? [AND WITH]")
 _PLACE_ALONE = T.pattern("[SIDE SITE NODE COMMA QUALIFIER EDGE LESION]+ COLON")
 _RECEIPT = T.pattern("[^UNIT]{0,6}? [EXAMINED PIECE PLAIN]")  # "Received fresh", "The specimen is labeled"
 _FULL_STOPS = G.STOP + G.TITLE_STOP + G.FALSE_STOP + G.PARAGRAPH
@@ -42,7 +43,7 @@ _ASIDES = (Section.COMMENT, Section.SYNOPTIC, Section.STUDIES)  # these may stan
 _DESCRIPTIONS = (Section.GROSS, Section.MICROSCOPIC)
 _LISTS = (Section.SPECIMENS, Section.HISTORY)
 _REFERRING = (Section.COMMENT, Section.STUDIES, Section.ADDENDUM, Section.SYNOPTIC)
-_FOCI = ("tumor", "focus", "nodule", "mass", "lesion", "carcinoma")
+_FOCI = ("tumor", "focus", "nodule", "mass", "lesion")
 _LONGEST_NAME = 30  # items
 
 
@@ -177,9 +178,10 @@ class _Outline:
     def _open_focus(self, noun: int, mark: int) -> bool:
         """ "Tumor 2:" opens a part within the part, so that each focus keeps its own results."""
         number = self.passage.quote(mark, mark + 1).upper()
-        if self.passage.entries[noun].words[-1] not in _FOCI or len(number) > 1 or number == "0":
-            return False
         whole = (self._current or UNLABELLED).partition(".")[0]
+        in_turn = number in ("1", "A") or f"{whole}.{chr(ord(number[0]) - 1)}" in self.parts
+        if self.passage.entries[noun].words[-1] not in _FOCI or len(number) > 1 or not in_turn:
+            return False
         self._current = f"{whole}.{number}"
         outer = self.parts.get(whole, Specimen(None, 0))
         self.parts.setdefault(self._current, outer._replace(label=self._current, start=self.passage.starts[noun]))
@@ -308,9 +310,10 @@ def _specimen(passage: Passage, first: int, stop: int, vocabulary: Vocabulary) -
 
 def side_in(passage: Passage, first: int, stop: int) -> str | None:
     """The first side that a stretch names, as a word of its own or in a term such as "left upper lobe"."""
-    for entry in passage.entries[first:stop]:
+    for at, entry in enumerate(passage.entries[first:stop], first):
         if entry.tag == T.SIDE:
-            return entry.value
+            both = passage.tags[at + 1 : at + 3] == T.AND + T.SIDE and passage.entries[at + 2].value != entry.value
+            return "bilateral" if both else entry.value
         if entry.tag in T.SITE + T.PROCEDURE and (side := entry.value.partition(" ")[0]) in _SIDES:
             return side
     return None
@@ -324,6 +327,8 @@ def main_site(passage: Passage, first: int, stop: int, vocabulary: Vocabulary) -
     if 0 <= node < first + 6 and not {T.AND, T.WITH} & set(tags[first:node]):
         return _narrowest([passage.entries[at].value for at in range(node, stop) if tags[at] == T.NODE], vocabulary)
     places = [found.start() for found in _PLACE.finditer(tags, first, stop)]
+    if node >= 0 and (came_with := _CAME_WITH.search(tags, first, node)):
+        places = [at for at in places if at < came_with.end()]  # "Lobectomy and lymph node sampling"
     if listed >= 0:  # "Uterus, cervix and ovaries" is the uterus
         places = [at for at in places if at < listed] or places[:1]
     sites = [passage.entries[at].value for at in places]

@@ -18,7 +18,7 @@ _LAST_PHRASE = T.pattern("(?:.* [COMMA AND OR FOR WITH BY TO INTO] (?=.))?")
 _MARKER_LIST = T.pattern("""
     (?:[MARKER CODE] (?:OPEN [^CLOSE]* CLOSE)? [COMMA AND OR SLASH]+)+ [MARKER CODE] [^COMMA AND]* $
 """)
-_LISTED_BEFORE = T.pattern("(?:[MODIFIER THE]* [OBSERVATION MARGIN NODE]* [COMMA AND OR])* $")
+_LISTED_BEFORE = T.pattern("(?:[MODIFIER THE]* [FEATURE INVASION MARGIN NODE]* [COMMA AND OR])* $")
 # The value of one key where the next key follows it without a break
 _VALUE = T.pattern("""
     (?:[MODIFIER CELL]* DIAGNOSIS (?:COMMA PLAIN)? | [NUMBER TIMES]+ [UNIT PERCENT]) (?=[MODIFIER SYSTEM GRADE TARGET])
