@@ -21,7 +21,19 @@ _NEW_ITEM = T.pattern("AND? (?:THE|WITH)")
 _EARLIER_DISEASE = T.pattern("[MODIFIER THE]* [TUMOR MARKER]")
 _TESTED = T.pattern("[MARKER CODE]")
 _ABOUT = T.pattern("[WORD PLAIN ORIGIN] OF THE")
-_DEGREES = {"focal", "mild", "moderate", "marked", "extensive", "rare", "numerous", "chronic", "background"}
+_DEGREES = {
+    "focal",
+    "mild",
+    "moderate",
+    "marked",
+    "extensive",
+    "rare",
+    "numerous",
+    "chronic",
+    "background",
+    "prominent",
+}
+_SURE = {"definite", "unequivocal", "obvious"}
 
 
 def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance, stances: dict[int, Stance]) -> None:
@@ -118,6 +130,8 @@ def _after_head(passage: Passage, at: int, stop: int, stance: Stance, governed: 
     tags, tag = passage.tags, passage.tags[at]
     if stance.assertion is UNSTATED and not stance.cue and tag in T.COMMA + T.WITH:
         return None
+    if tags[at - 1 : at + 1] == T.AND + T.WITH and not governed:
+        return None
     if stance.assertion is UNSTATED and tags[at : at + 2] == T.COMMA + T.WITH:
         return None
     if tags[at - 1 : at + 1] == T.SIGNAL + T.IN and not _TESTED.search(tags, at, stop):
@@ -148,13 +162,15 @@ def _list_goes_on(passage: Passage, comma: int, stop: int, stance: Stance, gover
     new_item = _NEW_ITEM.match(tags, comma + 1, stop)
     if _ONLY.match(tags, comma + 1, stop) and passage.entries[comma + 2].words == ("only",):
         return False
-    if governed and stance.relation:
+    attributive = stance.cue is not None and tags[stance.cue[1] - 1 : stance.cue[1] + 1] == T.RESULT + T.FEATURE
+    if governed and stance.relation and not attributive:
         return T.MARKER in tags[comma:stop] or not new_item
     if _ALTERNATIVES.match(tags, comma + 1, stop) or _MARKERS_GO_ON.match(tags, comma - 1, stop):
         return True
     if new_item or (inner and stance.assertion is ABSENT) or not _LIST_GOES_ON.match(tags, comma + 1, stop):
         return False
-    return bool(stance.earlier) or passage.entries[comma + 1].value not in _DEGREES
+    _, value, words = passage.entries[comma + 1]
+    return bool(stance.earlier) or not (value in _DEGREES or (stance.assertion is POSSIBLE and words[0] in _SURE))
 
 
 def _hedge_last(tags: str, first: int, cue: int, stances: dict[int, Stance]) -> None:

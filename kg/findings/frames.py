@@ -31,6 +31,9 @@ def frame_of(passage: Passage, clause: Clause, last: Stance, setting: Stance) ->
     ):
         if entries[named.start()].value == "specimen":
             return Stance(PRESENT, named.span(), earlier=HISTORY)
+    if T.ADVERB in tags[clause.relation : clause.relation_stop]:  # "… was originally called"
+        if any(entry.value == "earlier" for entry in entries[clause.relation : clause.relation_stop]):
+            return Stance(PRESENT, (clause.relation, clause.relation_stop), earlier=HISTORY)
     if entries[clause.relation].words[0] in ("was", "were") and _turns_to_now(passage, clause.relation):
         return Stance(PRESENT, (clause.relation, clause.relation + 1), earlier=HISTORY)
     goes_on = clause.subject == clause.subject_stop and T.AFFIRM not in tags[clause.first : clause.object_stop]

@@ -72,6 +72,8 @@ def find_stances(
             if aside:
                 stance = frame
             answered = known is not None and stance is not frame and (known is frame or known.assertion is UNSTATED)
+            if known is not None and known.assertion is ABSENT and stance is says and _is_after_all(tags, clause):
+                answered = stance.assertion in (PRESENT, POSSIBLE)
             if (known is None and subject not in stances) or answered:  # "… were performed and are negative"
                 if stance is not PLAIN or CUE.search(tags, subject, subject_stop):
                     test = _TEST.search(tags, subject, subject_stop) if stance.assertion is UNSTATED else None
@@ -162,6 +164,12 @@ def _is_denied_attribute(tags: str, clause: Clause, before: Clause) -> bool:
     """The second clause of "the cells are not CD20 positive"."""
     touches = before.relation_stop == clause.subject < clause.subject_stop == clause.relation
     return touches and tags[clause.subject - 1 : clause.subject + 1] == T.NOT + T.MARKER and not clause.governs
+
+
+def _is_after_all(tags: str, clause: Clause) -> bool:
+    """ "Invasion is not seen at first, but is present on deeper levels". Markers and margins have a result for each."""
+    own = tags[clause.subject : clause.subject_stop]
+    return tags[clause.relation - 1] == T.BUT and T.MARKER not in own and T.MARGIN not in own and T.NODE not in own
 
 
 def _is_aim(passage: Passage, clause: Clause) -> bool:
