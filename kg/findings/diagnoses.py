@@ -14,6 +14,7 @@ _TAIL = T.pattern("""
         (?: (?:OF THE?)? [QUALIFIER WORD CELL SITE PLAIN GRADED LETTER ADVERB NUMBER ROMAN SIDE]+ | CLOSE )
         (?![DIAGNOSIS FEATURE INVASION ASPECT MARGIN NODE LESION QUALIFIER WORD CELL SITE ADVERB]) ){1,4}
 """)
+_ASIDE = T.pattern("OPEN (?: (?P<name> DIAGNOSIS ) | [NUMBER TIMES]+ UNIT ) CLOSE (?=COMMA)")
 _ORIGIN_AFTER = T.pattern("[COMMA OPEN BE]* ORIGIN (?![MODIFIER]* OBSERVATION)")
 _TYPE = T.pattern("[QUALIFIER WORD SITE CELL COMMA]{1,5} (?=PLAIN? (?:$|[COMMA OPEN]))")
 
@@ -21,7 +22,7 @@ _TYPE = T.pattern("[QUALIFIER WORD SITE CELL COMMA]{1,5} (?=PLAIN? (?:$|[COMMA O
 def read_diagnosis(reading: Reading, first: int, head: int) -> int:
     """Returns where its phrase ends."""
     passage, sentence, stance = reading.passage, reading.sentence, reading.stance(head)
-    tail = _TAIL.match(reading.tags, head + 1, sentence.stop)
+    tail = _TAIL.match(reading.tags, _past_aside(reading, head), sentence.stop)
     end = tail.end() if tail else head + 1
     concept, stop = reading.narrowed(head, first, head), head + 1
     if tail and (narrowed := reading.narrowed(head, first, end)) != concept:
@@ -41,6 +42,12 @@ def read_diagnosis(reading: Reading, first: int, head: int) -> int:
     origin = _origin(reading, first, head, end)
     reading.add(Kind.DIAGNOSIS, *span, stance, concept, qualifiers=qualifiers, site=site, origin=origin)
     return stop
+
+
+def _past_aside(reading: Reading, head: int) -> int:
+    """Its abbreviation or its size may stand between a diagnosis and its type: "carcinoma (2 cm), clear cell type"."""
+    aside, entries = _ASIDE.match(reading.tags, head + 1, reading.sentence.stop), reading.entries
+    return aside.end() if aside and (not aside["name"] or entries[head + 2].value == entries[head].value) else head + 1
 
 
 def _origin(reading: Reading, first: int, head: int, end: int) -> Origin | None:

@@ -15,12 +15,17 @@ _ELLIPSIS = T.pattern("([QUALIFIER SITE WORD]) (?:COMMA? [AND OR] | COMMA) $")
 _TEST_FOR = T.pattern("(?:METHOD|MARKER) FOR (?:[MARKER FEATURE] [COMMA AND OR]+)* $")
 _ECHO = T.pattern("COLON (NUMBER)? (?:NO [QUALIFIER CARRIER]*)? [INVASION FEATURE] (?![OF INTO TO IN COLON])")
 _PREFIX = T.pattern("[WORD QUALIFIER] DASH [AND OR]")
+_IN_A_NODE = {"metastasis": "lymph node metastasis", "extracapsular extension": "extranodal extension"}
+_NODE_AFTER = T.pattern("(?:OF LESION)? [IN TO OF] [THE QUALIFIER SIDE SITE COUNT NUMBER OF]{0,6} NODE")
+_NODE_BEFORE = T.pattern("NODE [^SITE]* [WITH NO] QUALIFIER* $")
 
 
 def read_feature(reading: Reading, first: int, head: int) -> None:
     entry, stance, narrower = reading.entries[head], reading.stance(head), reading.knowledge.narrower
     vague = entry.tag == T.ASPECT
     concept = narrower.exactly(reading.words(first, head + 1)) if vague else reading.narrowed(head, first, head)
+    if concept in _IN_A_NODE and _is_in_node(reading, concept, first, head):
+        concept = _IN_A_NODE[concept]
     if concept and (echo := _echo_in_value(reading, head, concept)):
         reading.claimed.add(echo)
         reading.add(Kind.FEATURE, first, echo + 1, reading.stance(echo), concept)
@@ -48,6 +53,17 @@ def _echo_in_value(reading: Reading, key: int, concept: str) -> int | None:
         return echo if reading.knowledge.vocabulary.is_a(concept, "invasion") else None
     stems = {reading.entries[at].words[0][:4] for at in (key, echo)}  # "Mitotic index: 6 mitoses"
     return echo if len(stems) == 1 and (found[1] or reading.entries[echo].value == concept) else None
+
+
+def _is_in_node(reading: Reading, concept: str, first: int, head: int) -> bool:
+    """ "Metastases in two lymph nodes", "a positive node with extracapsular extension"."""
+    tags, sentence = reading.tags, reading.sentence
+    if _NODE_AFTER.match(tags, head + 1, sentence.stop):
+        return True
+    if concept == "metastasis":
+        return False
+    named = "nodal" in reading.words(head, min(head + 3, sentence.stop))
+    return named or _NODE_BEFORE.search(tags, max(sentence.first, first - 16), first) is not None
 
 
 def _cells(reading: Reading, first: int, head: int, concept: str) -> None:

@@ -81,5 +81,7 @@ def unstate_heading(reading: Reading, concept: str | None, first: int) -> None:
         return
     index, stop = reading.bare_line
     earlier = reading.findings[index]
-    if stop == reading.sentence.first and concept and earlier.concept == concept and reading.stance(first).cue:
+    is_a, named = reading.knowledge.vocabulary.is_a, earlier.concept or ""
+    same = concept == named or (is_a(concept, named) and (is_a(named, "invasion") or is_a(named, "metastasis")))
+    if stop == reading.sentence.first and same and reading.stance(first).cue:
         reading.findings[index] = earlier._replace(assertion=Assertion.UNSTATED, status=Status.PENDING)

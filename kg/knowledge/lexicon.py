@@ -8,7 +8,7 @@ from kg.errors import KnowledgeError
 from kg.knowledge import tags as T
 from kg.knowledge.cues import Cue, load_cues, load_senses
 from kg.knowledge.ontology import Ontology
-from kg.knowledge.spelling import join_keys, spelling_key, word_keys
+from kg.knowledge.spelling import COMBINING_FORMS, join_keys, spelling_key, word_keys
 from kg.knowledge.vocabulary import Concept, Vocabulary
 from kg.model import Section
 
@@ -30,7 +30,7 @@ class Lexicon:
     def __init__(self, vocabulary: Vocabulary, ontology: Ontology, own_cues: Iterable[Cue] = ()) -> None:
         self.entries: dict[str, Entry] = {}
         self.acronyms: dict[str, Entry] = {}  # these need their capitals
-        self.prefixes: set[str] = set()  # the keys that a longer spelling goes on from
+        self.prefixes = set(COMBINING_FORMS)  # the keys that a longer spelling goes on from
         self.headings: dict[tuple[str, ...], Section] = {}
         self.traits: dict[str, str] = {}  # the features that adjectives state
         self.senses = load_senses()

@@ -10,6 +10,8 @@ _PLURALS = {
     "sses": "ss", "xes": "x", "ches": "ch", "shes": "sh", "uses": "us", "omata": "oma", "ae": "a",
     "ss": "ss", "us": "us", "is": "is", "s": "", "i": "us", "um": "a",
 }  # fmt: skip
+# No Latin plurals, and one word with the next: "peri-prostatic"
+COMBINING_FORMS = frozenset({"peri", "multi", "semi", "hemi", "mini", "pauci", "centri"})
 _PLURAL = re.compile(f"(?:{'|'.join(_PLURALS)})$")
 _AMERICAN = {"our": "or", "ae": "e", "oe": "e", "tre": "ter", "bre": "ber", "is": "iz", "grey": "gray", "leuc": "leuk"}
 _BRITISH = re.compile(r"our(?<=.{6})|ae|oe(?<![^cf]oe)|[tb]re$(?<=.{5})|is(?=e$|ed|ing|ation)(?<=.{6})|grey|leuc")
@@ -24,7 +26,7 @@ def word_key(word: str) -> str:
     if not word.isascii():
         plain = unicodedata.normalize("NFKD", word).translate(_GREEK)
         word = "".join(letter for letter in plain if not unicodedata.combining(letter))
-    if len(word) < 4:
+    if len(word) < 4 or word in COMBINING_FORMS:
         return word
     if word[-1] in "seaim" and (ending := _PLURAL.search(word, max(0, len(word) - 6))):
         word = word[: ending.start()] + _PLURALS[ending[0]]
