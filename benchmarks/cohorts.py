@@ -1,6 +1,6 @@
 """Time 20 cohorts on a large workspace, and on a small one beside the same SPARQL in rdflib's own store.
 
-    python benchmarks/cohorts.py REPORTS.jsonl [--large 50000] [--small 2000] [--keep FOLDER]
+    python benchmarks/cohorts.py REPORTS.jsonl [--large 50000] [--small 2000] [--keep FOLDER] [--cpu]
 
 The reports are repeated under new ids, with a date each and a patient for every two. The large workspace is asked
 through the web application by a reader, so masking and the audit log are counted. No answer is cached.
@@ -45,6 +45,7 @@ COHORTS = (
     ("carcinoma and melanoma", "patient"),
     ("adenocarcinoma and not year = 2018", "patient"),
 )
+Timer = Callable[..., float]
 
 
 def filled(folder: Path, texts: Sequence[str], count: int) -> Workspace:
@@ -63,11 +64,11 @@ def filled(folder: Path, texts: Sequence[str], count: int) -> Workspace:
     return workspace
 
 
-def milliseconds(work: Callable[[], object], times: int = 3) -> float:
+def timed(clock: Callable[[], float], work: Callable[[], object], times: int = 3) -> float:
     def once() -> float:
-        start = time.perf_counter()
+        start = clock()
         work()
-        return (time.perf_counter() - start) * 1000
+        return (clock() - start) * 1000
 
     return statistics.median(once() for _ in range(times))
 
@@ -76,7 +77,7 @@ def summarize(name: str, figures: Sequence[float]) -> None:
     print(f"{name}: median {statistics.median(figures):,.1f}, least {min(figures):,.1f}, most {max(figures):,.1f}")
 
 
-def time_large(workspace: Workspace) -> None:
+def time_large(workspace: Workspace, milliseconds: Timer) -> None:
     client = create_app(workspace).test_client()
     workspace.tokens.revoke("benchmark")
     headers = {"Authorization": f"Bearer {workspace.tokens.add('benchmark')}"}
@@ -98,7 +99,7 @@ def time_large(workspace: Workspace) -> None:
     summarize("search page with facets, ms", page)
 
 
-def time_small(workspace: Workspace) -> None:
+def time_small(workspace: Workspace, milliseconds: Timer) -> None:
     everything = workspace.answer(Query("CONSTRUCT WHERE { ?s ?p ?o }", None, GRAPH_FORMATS["ntriples"]))
     peer = Graph().parse(data=everything.body, format="nt")  # one graph, which rdflib queries faster than a union
 
@@ -124,6 +125,7 @@ def main() -> None:
     parser.add_argument("--large", type=int, default=50_000, help="0 leaves it out")
     parser.add_argument("--small", type=int, default=2_000, help="0 leaves it out")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the workspaces for the next run")
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, on a machine that has other work")
     options = parser.parse_args()
     with options.reports.open("rb") as source:
         texts = [json.loads(line)["text"] for line in source]
@@ -132,7 +134,7 @@ def main() -> None:
             if count:
                 with filled(options.keep or Path(scratch), texts, count) as workspace:
                     print(f"\n{count:,} reports")
-                    measure(workspace)
+                    measure(workspace, partial(timed, time.process_time if options.cpu else time.perf_counter))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from kg.archive import Access, WorkspaceError
 from kg.archive.audit import GONE
+from kg.cohorts.fields import FIELD_FORMS
 from kg.workspace.visits import Refused, Visit, current_visit
 from service.cli import main
 from service.web.app import create_app
@@ -30,6 +31,7 @@ def newest(workspace):
     [
         ("SELECT ?r { ?f dpo:shows dpv:lymphoma } ORDER BY STR(?r) LIMIT 10", None),
         ("CD30+ and not CD20+ and Hodgkin lymphoma, size > 2.5 cm, pT2, 2019-2021", None),
+        ("cohort 3: " + " and ".join(example for _, example in FIELD_FORMS.values()), None),
         ('ASK { <urn:pathkg:report:H1#1> dpo:id "L1" }', None),
         ('ASK { ?r dpo:id "S99-1234" } # for Odalys', 'ASK { ?r dpo:id "███" }'),
         ("ASK { <urn:pathkg:report:S99> ?p ?o }", f"ASK {{ <urn:pathkg:report:{GONE}> ?p ?o }}"),

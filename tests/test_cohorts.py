@@ -28,6 +28,8 @@ TRAPS = {
             "Left breast: ER positive. Right breast: HER2 positive.",
             "A. Left breast, biopsy: Invasive ductal carcinoma, ER positive.\n"
             "B. Right breast, biopsy: Invasive ductal carcinoma, HER2 positive.",
+            "DIAGNOSIS:\nA. Left breast: Invasive ductal carcinoma.\nB. Right breast: Invasive ductal carcinoma.\n\n"
+            "IMMUNOSTAINS\nBlock A1: ER positive, HER2 negative\nBlock B2: ER negative, HER2 positive",
             "1) LEFT BREAST, CORE: INVASIVE LOBULAR CARCINOMA. ESTROGEN RECEPTOR: POSITIVE.\n"
             "2) RIGHT BREAST, CORE: INVASIVE DUCTAL CARCINOMA. HER-2/NEU: POSITIVE (3+).",
         ],
@@ -78,6 +80,8 @@ TRAPS = {
         [
             "HER2 2+. Addendum: not amplified.",
             BREAST + "HER2: Equivocal (2+).\nADDENDUM: HER2 by FISH is not amplified.",
+            BREAST + "HER2: equivocal (score 2+).\nAddendum: FISH negative.",
+            BREAST + "HER2 2+, FISH non-amplified.",
             BREAST + "HER2 immunostain is 2+. FISH shows no HER2 amplification.",
         ],
     ),
@@ -151,6 +155,7 @@ TRAPS = {
         [
             "The earlier biopsy was ER negative. Mother had melanoma.",
             "CLINICAL HISTORY: Family history of melanoma. Prior core was ER negative.\n" + BREAST,
+            BREAST + "The prior outside biopsy was reported as ER negative. Father with melanoma.",
             BREAST + "COMMENT: The previous biopsy was negative for ER. Her sister was treated for melanoma.",
         ],
     ),
@@ -159,6 +164,7 @@ TRAPS = {
         ["history of melanoma and carcinoma and ER-"],
         [
             "CLINICAL HISTORY: History of melanoma.\n" + BREAST + "ER negative.",
+            BREAST + "\nCLINICAL HISTORY\nKnown melanoma.\n\nRECEPTOR PANEL\nER: Negative\n\nCOMMENT: None.",
         ],
     ),
     "pending": (

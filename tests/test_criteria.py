@@ -112,7 +112,7 @@ def test_criteria_are_read_back_with_their_grouping():
         ("HER2 ihc > 3+", "no score"),
         ("CD30+ and", "missing after"),
         ("or CD30+", "must come first"),
-        ("CD30+ not CD20+", "put and or or before"),
+        ("CD30+ not CD20+", "put AND or OR before"),
         ("(CD30+", "not closed"),
         ("CD30+)", "not opened"),
         ('"lymphoma', "not closed"),

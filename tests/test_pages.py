@@ -142,6 +142,13 @@ def test_the_editors_download_keeps_a_formula_as_text(admin):
     assert found.text.split() == ["x", "'=SUM(A1)"]
 
 
+def test_an_admin_erases_a_patient_from_a_reports_page(workspace, admin):
+    assert admin.post("/report/erase", data={"id": "H1", "what": "patient"}).status_code == 400
+    location = admin.post("/report/erase", data={"id": "L1", "what": "patient"}).location
+    assert "Reports erased: 2" in page(admin, location).text
+    assert workspace.cohort("lymphoma").ids == ["H1"]
+
+
 def test_only_an_admin_deletes_a_frozen_cohort(workspace, admin):
     workspace.studies.freeze(workspace.studies.save("All", "lymphoma", who="curator").saved.number)
     assert client_of(workspace, "curator").post("/cohorts/1/delete").status_code == 403

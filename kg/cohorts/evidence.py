@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from kg.cohorts.criteria import OF_THE_REPORT, Criteria, Criterion, leaves
 from kg.graph.results import Doubt, Scope
-from kg.model import Case, Report
+from kg.model import Case, Report, Section
 
 _REACH = 70  # characters on each side of a finding
 # A line that goes on in small letters was only wrapped.
 _SENTENCE_END = re.compile(r"[.;](?=\s)|\n(?![ \t]*[a-z(])")
 _BULLET = re.compile(r"\A\s*(?:[-*•]\s+)?")
+_VERDICTS = (Section.DIAGNOSIS, Section.SYNOPTIC, Section.ADDENDUM)  # their quotes come first
 _DOUBTS = {
     Doubt.WHOSE: "the report doesn't say which tumor this is about",
     Doubt.CONTRADICTED: "the report also gives the opposite result",
@@ -38,6 +39,10 @@ class Evidence(NamedTuple):
 
 def evidence_for(criteria: Criteria, report: Report, case: Case, scopes: Sequence[Scope]) -> list[Evidence]:
     """For each criterion that the hit rests on. `scopes` are those that match."""
+
+    def weight(index: int) -> tuple[bool, int]:
+        return case.findings[index].section not in _VERDICTS, index
+
     found = {}
     heading = [(name, value) for name in OF_THE_REPORT if (value := getattr(report, name)) is not None]
     for criterion, wanted in leaves(criteria):
@@ -51,7 +56,7 @@ def evidence_for(criteria: Criteria, report: Report, case: Case, scopes: Sequenc
             continue
         if not holds:
             indexes.update(_contrary(criterion, scopes))
-        quotes = tuple(quote(report.text, case, index) for index in sorted(indexes))
+        quotes = tuple(quote(report.text, case, index) for index in sorted(indexes, key=weight))
         name = criterion.text if holds else f"not {criterion.text}"
         found[name] = Evidence(name, holds, quotes, _DOUBTS.get(min(doubts, default=Doubt.NONE)))
     return list(found.values())

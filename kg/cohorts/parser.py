@@ -36,7 +36,7 @@ def parse(text: str, vocabulary: Vocabulary) -> Criteria:
     parser = _Parser(text, vocabulary)
     criteria = parser.alternatives(0)
     if rest := text[parser.at :].strip():
-        raise CriteriaError("a bracket is closed but not opened" if rest[0] == ")" else f"put and or or before: {rest}")
+        raise CriteriaError("a bracket is closed but not opened" if rest[0] == ")" else f"put AND or OR before: {rest}")
     return criteria
 
 
@@ -74,7 +74,7 @@ class _Parser:
         inner = self.alternatives(depth + 1)
         if not self.takes(")"):
             rest = self.text[self.at :].strip()
-            raise CriteriaError(f"put and or or before: {rest}" if rest else "a bracket is not closed")
+            raise CriteriaError(f"put AND or OR before: {rest}" if rest else "a bracket is not closed")
         return inner
 
     def form(self) -> Criteria:
@@ -107,7 +107,8 @@ class _Parser:
             if not quoted and (_LOOSE_BEFORE.search(self.text, 0, self.at) or _LOOSE_AFTER.match(self.text, end)):
                 whole = f"{self.text[: self.at]} ({typed}){self.text[end:] and ' '}{self.text[end:]}".strip()
                 raise CriteriaError(
-                    f"beside or and not, put brackets around {typed}, or join its parts with and", (whole,)
+                    f"is {typed!r} one thing? Beside OR or NOT, put brackets around it, or join its parts with AND",
+                    (whole,),
                 ) from None
             form = phrase
         self.at = end
@@ -123,7 +124,7 @@ class _Parser:
     def _unknown(self, error: UnknownTerm, start: int) -> CriteriaError:
         near = near_terms(error.term, self.vocabulary)
         before, rest = self.text[:start], self.text[start:]
-        advice = f"did you mean {' or '.join(near)}?" if near else "criteria are joined with and or or"
+        advice = f"did you mean {' or '.join(near)}?" if near else "criteria are joined with AND or OR"
         mended = (before + rest.replace(error.term, label, 1) for label in near if error.term in rest)
         return CriteriaError(f"the vocabulary has no term {error.term!r}; {advice}", tuple(mended))
 

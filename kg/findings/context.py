@@ -114,9 +114,11 @@ def _bearing(reading: Reading, finding: Finding) -> tuple[str, ...]:
 
 
 def equivocal_stain(reading: Reading) -> int | None:
-    """The item of the HER2 stain that "not amplified" resolves, in a sentence that names no gene."""
+    """The item of the HER2 stain that "not amplified" or "FISH negative" resolves, in a sentence that names no gene."""
     sentence = reading.sentence
-    if _OF_COPIES.isdisjoint(entry.value for entry in reading.entries[sentence.first : sentence.stop]):
+    values = {entry.value for entry in reading.entries[sentence.first : sentence.stop]}
+    is_a = reading.knowledge.vocabulary.is_a
+    if _OF_COPIES.isdisjoint(values) and not any(is_a(value, "in situ hybridization") for value in values):
         return None
     markers = [finding for finding in reading.findings[-_RECENT:] if finding.kind is Kind.MARKER]
     waiting = [finding for finding in markers if finding.assertion is Assertion.POSSIBLE]

@@ -116,8 +116,10 @@ def _edge(finding: Finding) -> str:
 
 
 def _literals(finding: Finding) -> Iterator[Result]:
-    if finding.kind is Kind.MARKER and finding.concept and finding.test in (None, Test.EXPRESSION):
-        for measure, value in (("percent", finding.percent), ("value", finding.value)):
+    if finding.kind is Kind.MARKER and finding.concept:
+        # "HER2 2+, not amplified" is one finding, whose score is still the stain's.
+        percent = finding.percent if finding.test in (None, Test.EXPRESSION) else None
+        for measure, value in (("percent", percent), ("value", finding.value)):
             if value is not None and finding.assertion in _ASSERTIONS and stands(finding):
                 yield quantity_edge(measure, finding.concept), value
     is_group = finding.kind is Kind.STAGE and str(finding.value)[0] not in "TNM"

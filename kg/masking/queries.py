@@ -13,7 +13,10 @@ LONGEST = 4000
 _SYNTAX = re.compile(
     """a|all|and|as|asc|ask|base|bind|by|construct|desc|describe|distinct|exists|false|filter|from|graph|group|having
     |in|limit|minus|named|not|offset|optional|or|order|prefix|reduced|select|separator|true|undef|union|values|where
-    |age|year|date|sex|female|male|between|before|after|since|patient|report""",
+    |age|year|date|sex|female|male|between|before|after|since|patient|report|cohort|saved|included|excluded|unreviewed
+    |per|tumor_size_mm|grade_group|laterality|histology|behavior|origin|specimen|tested|triple|tnbc|[dp]mmr|mss
+    |present|absent|equivocal|pos|neg|expressed|amplified|deleted|methylated|translocated|intact|lost|pn|pm
+    |y?r?p?(?:[TNM][0-4][a-d]?){2,3}""",
     re.VERBOSE | re.IGNORECASE,
 )
 _WORD = r"[^\W_]+(?:[-./_][^\W_]+)*"

@@ -207,6 +207,8 @@ def _end_of_history(passage: Passage, marked: list[_Marked], number: int) -> int
             paragraph = distance
         if T.HISTORY in passage.tags[first:stop]:
             paragraph = 0
+        if paragraph == distance and _is_title(passage, first, stop):
+            return number + distance
         if (new_paragraph or paragraph) and _DESCRIBES.match(passage.tags, first, stop):
             return number + (paragraph or distance)
     for distance, (first, _, _) in enumerate(ahead, 1):
@@ -214,6 +216,17 @@ def _end_of_history(passage: Passage, marked: list[_Marked], number: int) -> int
             return number + distance
         written = True
     return number + _LONGEST_HISTORY
+
+
+def _is_title(passage: Passage, first: int, stop: int) -> bool:
+    """A short line in capitals after one that is not: a heading, though no known one."""
+    stands_out = passage.quote(first, stop).isupper() and not passage.quote(max(0, first - 3), first).isupper()
+    return (
+        stands_out
+        and stop - first <= 4
+        and passage.gaps[stop] in _LINE_ENDS
+        and T.DIAGNOSIS not in passage.tags[first:stop]
+    )
 
 
 def _implied(passage: Passage, first: int, stop: int, section: Section | None) -> Section | None:

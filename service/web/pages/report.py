@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from werkzeug import Response
 
 from kg.archive import Access
 from kg.graph.names import report_iri
@@ -43,6 +44,21 @@ def page() -> str:
         state_of=state_of,
         field_names=_FIELD_NAMES,
     )
+
+
+@routes.post("/report/erase")
+@needs(Access.ADMIN, "erase")
+def erase() -> Response:
+    report_id = request.form.get("id", "")
+    report = workspace().report(report_id) or abort(404, "no report has this id")
+    if request.form.get("what") == "patient" and report["patient"]:
+        erased = workspace().erase(patient=report["patient"])
+    elif request.form.get("what") == "report":
+        erased = workspace().erase(report=report_id)
+    else:
+        abort(400, "choose the report or its patient to erase")
+    flash(f"Reports erased: {len(erased.reports):,}. Versions erased: {erased.versions:,}.")
+    return redirect(url_for("overview.page"), 303)
 
 
 def _owners(report: dict[str, Any]) -> dict[int, list[tuple[int, bool]]]:
