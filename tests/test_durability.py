@@ -14,7 +14,7 @@ from test_http import client_for
 from test_workspace import NECROSIS, ids
 
 from kg import Workspace
-from kg.archive import WorkspaceError
+from kg.archive import Reports, WorkspaceError
 from kg.graph import snapshots
 
 
@@ -81,6 +81,20 @@ def test_what_is_written_during_a_rebuild_is_answered_at_once_and_kept(workspace
 
     assert workspace.rebuild(jobs=1, progress=progress) == []
     assert (ids(workspace, NECROSIS), workspace.check()) == (["B1", "Q1", "new"], [])
+
+
+def test_a_query_does_not_take_on_the_work_of_a_living_writer(workspace, monkeypatch):
+    save, seen = Reports.save, []
+
+    def save_and_ask(*arguments):
+        saved = save(*arguments)
+        with Workspace(workspace.path) as reader:
+            seen.append((ids(reader, NECROSIS), reader.status().pending))
+        return saved
+
+    monkeypatch.setattr(Reports, "save", save_and_ask)
+    workspace.add({"id": "new", "text": "Necrosis."})
+    assert (seen, ids(workspace, NECROSIS)) == ([([], 1)], ["new"])
 
 
 def test_single_writes_leave_one_snapshot_whose_files_are_merged(workspace, monkeypatch):

@@ -32,7 +32,7 @@ class Draft:
 class Snapshots:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._workshop = folder / "upkeep"
+        self._workshop, self._writers = folder / "upkeep", folder / "writers"
 
     def newest(self) -> Path | None:
         # A listing can miss a folder that is being renamed.
@@ -64,6 +64,22 @@ class Snapshots:
                 yield _scrap(self.folder)
             finally:
                 self._tidy()
+
+    @contextmanager
+    def announced(self) -> Iterator[None]:
+        """Says that a writer is going to take turns, so that readers leave what is waiting to it."""
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        self._writers.mkdir(mode=0o700, exist_ok=True)
+        with locked(self._writers, shared=True):
+            yield
+
+    def has_writers(self) -> bool:
+        try:
+            with suppress(FileNotFoundError), locked(self._writers, wait=False):
+                pass
+        except BlockingIOError:
+            return True
+        return False
 
     @contextmanager
     def upkeep(self, *, wait: bool = True) -> Iterator[Path]:

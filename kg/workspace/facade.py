@@ -313,7 +313,7 @@ class Workspace:
     def recover(self) -> None:
         """Finishes what a crash left, unless a writer is at work, which then does."""
         lost = not self._snapshots.newest()
-        if lost or self._backlog.pending():
+        if lost or (self._backlog.pending() and not self._snapshots.has_writers()):
             with suppress(BlockingIOError):
                 self._projector.catch_up(wait=lost)
         if self._backlog.chores():

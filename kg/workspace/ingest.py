@@ -9,7 +9,7 @@ from kg.model import Report
 from kg.parallel import each_report
 from kg.readers import Failure
 from kg.workspace.batches import write_in_batches
-from kg.workspace.projector import Prepared, Projector
+from kg.workspace.projector import Prepared, Projector, writing_graph
 
 
 class Outcome(NamedTuple):
@@ -52,8 +52,9 @@ def ingest(
                 yield item
 
     def write(batch: list[Prepared]) -> None:
-        saved = list(zip(batch, reports.save((each.report, each.reading) for each in batch), strict=True))
-        summary.failures.extend(projector.catch_up({how.ticket: each.quads for each, how in saved if how.ticket}))
+        with writing_graph(), projector.snapshots.announced():
+            saved = list(zip(batch, reports.save((each.report, each.reading) for each in batch), strict=True))
+            summary.failures.extend(projector.catch_up({how.ticket: each.quads for each, how in saved if how.ticket}))
         summary.outcomes.extend([Outcome(each.report.id, how.change, how.version) for each, how in saved])
 
     projector.editions.current()  # before workers are forked with it
