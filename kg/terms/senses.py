@@ -74,6 +74,8 @@ def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
             return Entry(T.LEGEND if plural else T.HISTORY, "", words)
     if tag in T.PLUS + T.DASH and tags[at - 2 : at] in _OBSERVED and tags[at + 1] == T.CLOSE:  # "Necrosis (-)"
         return Entry(T.RESULT, "isPresent" if tag == T.PLUS else "isAbsent", words)
+    if tag == T.DIAGNOSIS and gaps[at + 1] == G.HYPHEN and passage.entries[at + 1].words == ("like",):
+        return Entry(T.QUALIFIER, "", words)  # a lymphoma-like infiltrate is no lymphoma
     if tag == T.DASH:
         return Entry(T.MINUS, "", words) if _is_minus(passage, at) else None
     if (value == "isPresent" or (value == "isPending" and tags[at - 1] == T.THE)) and _is_attribute(passage, at):

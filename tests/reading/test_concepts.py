@@ -136,6 +136,8 @@ def test_near_misses(text, wrong):
         ("Renal cell carcinoma (7.5 cm), clear cell type.", ["clear cell renal cell carcinoma"]),
         ("Ductal carcinoma in situ (DCIS), solid type.", ["solid ductal carcinoma in situ"]),
         ("Tissue is taken for the Cancer Genome Atlas.", []),
+        ("A lymphoma-like infiltrate.", ["infiltrate"]),
+        ("Carcinoma involving ovarian parenchyma.", ["carcinoma", "ovarian involvement"]),
         ("A crescent of skin.", []),
         ("Cold ischemia time: 30 minutes.", []),
     ],
