@@ -22,3 +22,11 @@ class EditError(KnowledgeError):
 
 class StaleEdit(EditError):
     """Someone else has changed the same thing since the editor looked at it."""
+
+
+class RecogniserError(PathKGError):
+    """A mark does not fit its sentence, or there is nothing to learn from."""
+
+
+class OntologyError(PathKGError):
+    """An ontology can't be read, imported or checked."""

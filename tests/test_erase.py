@@ -51,12 +51,14 @@ IMPERSONAL = {
     "labels": "number name folded answers declared owner created taught revision version",
     "edits": "number time who changes undoes",  # the vocabulary
     "rejections": "digest who time",  # keyed hashes
+    "recogniser": "number state masks weights",  # goes with any report that it has learned from, by a trigger
     "results": "edge value scope doubt",  # goes with its scope, by a trigger
     "secrets": "name value",
     "served": "ticket",
     "sessions": "digest account token started used",
     "sqlite_sequence": "name seq",
     "tokens": "name role digest created",
+    "trainings": "number time sentences words checks precision recall f1 baseline",
     "tries": "name count last",
     # The index of words, which erase fills afresh
     "words": "text",

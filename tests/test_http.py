@@ -141,6 +141,6 @@ def test_openapi_describes_every_route(reader):
     assert described == {
         (re.sub(r"<\w+:(\w+)>", r"{\1}", rule.rule), method)
         for rule in reader.application.url_map.iter_rules()
-        if rule.endpoint.startswith(("api.", "sparql."))
+        if rule.endpoint.startswith(("api.", "sparql.")) or rule.rule.startswith("/api/")
         for method in rule.methods - {"HEAD", "OPTIONS"}
     }

@@ -16,6 +16,7 @@ import msgspec
 from kg.archive.curation import CURATION_SCHEMA
 from kg.archive.index import INDEX_SCHEMA
 from kg.archive.label_schema import LABEL_SCHEMA
+from kg.archive.marks_schema import MARKS_SCHEMA
 from kg.errors import PathKGError
 from kg.locks import locked
 
@@ -70,6 +71,7 @@ _STEPS = (
     ),
     LABEL_SCHEMA,
     CURATION_SCHEMA,
+    MARKS_SCHEMA,
 )
 FORMAT = len(_STEPS)
 

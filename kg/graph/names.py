@@ -11,6 +11,7 @@ from kg.knowledge.spelling import term_name
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 PREFIXES = {"dpo": DPO, "dpv": DPV, "rdf": RDF, "rdfs": RDFS, "skos": SKOS, "xsd": XSD}

@@ -4,7 +4,7 @@ import sys
 
 from pyoxigraph import CanonicalizationAlgorithm, Dataset, RdfFormat, serialize
 
-from kg.graph.names import PREFIXES
+from kg.graph.names import OWL, PREFIXES
 from kg.graph.schema import ontology_triples
 
 
@@ -14,7 +14,7 @@ def merged_ontology() -> bytes:
     merged.canonicalize(CanonicalizationAlgorithm.RDFC_1_0)
     # The type comes first, and so names each element.
     quads = sorted(merged, key=lambda quad: (str(quad.subject), not quad.predicate.value.endswith("#type"), str(quad)))
-    prefixes = PREFIXES | {"owl": "http://www.w3.org/2002/07/owl#"}
+    prefixes = PREFIXES | {"owl": OWL}
     return (serialize(quads, format=RdfFormat.RDF_XML, prefixes=prefixes) or b"") + b"\n"
 
 

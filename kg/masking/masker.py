@@ -19,8 +19,8 @@ class Masker:
         """A word that the reader knows is a name only after a cue."""
         self.tagger = Tagger(knowledge)
 
-    def mask(self, text: str, known: Sequence[str] = ()) -> str:
-        """`known` are identifiers that came with the report, such as its patient's number."""
+    def mask(self, text: str, known: Sequence[str] = (), learned: Iterable[str] = ()) -> str:
+        """`known` are identifiers that came with the report, such as its patient's number; `learned` are more names."""
         dates = list(find_dates(text))
         spans = [
             *((start, end) for start, end, of_birth in dates if of_birth),
@@ -30,8 +30,8 @@ class Masker:
         ]
         numbers = {*known, *(text[start:end] for start, end in spans)}
         # Names come last, because one that stands beside a masked number needs no other cue.
-        text = _hide(text, [*spans, *_repeats(text, numbers)])
-        return _hide(text, find_names(text, self.tagger, known))
+        partly = _hide(text, [*spans, *_repeats(text, numbers)])
+        return _hide(partly, [*find_names(partly, self.tagger, known), *_occurrences(text, learned)])
 
 
 def _repeats(text: str, numbers: Iterable[str]) -> Iterator[tuple[int, int]]:
@@ -40,6 +40,12 @@ def _repeats(text: str, numbers: Iterable[str]) -> Iterator[tuple[int, int]]:
     for found in re.finditer(r"\w+(?:[-/.]\w+)*", text) if wanted else ():
         if found[0].lower() in wanted:
             yield found.span()
+
+
+def _occurrences(text: str, names: Iterable[str]) -> Iterator[tuple[int, int]]:
+    for name in names:
+        words = r"\s+".join(map(re.escape, name.split()))
+        yield from (found.span() for found in re.finditer(rf"(?i)(?<![^\W_]){words}(?![^\W_])", text))
 
 
 def _hide(text: str, spans: Iterable[tuple[int, int]]) -> str:

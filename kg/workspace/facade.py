@@ -54,7 +54,9 @@ if TYPE_CHECKING:
     from kg.workspace.corrector import Corrector
     from kg.workspace.editor import Editor
     from kg.workspace.exports import Exports
+    from kg.workspace.ontologies import Ontologies
     from kg.workspace.queue import Queue
+    from kg.workspace.recogniser import Recogniser
 
 _Path = str | os.PathLike[str]
 _RETRY = 10  # seconds between two tries to finish a write for the sake of a query
@@ -88,7 +90,7 @@ class Workspace:
         self._pool = QueryPool(self._snapshots.folder, limits or Limits())
         self.tokens = Tokens(self._database)
         self.accounts, self.sessions = Accounts(self._database), Sessions(self._database)
-        self.privacy = Privacy(self._database, lambda: pipeline or default_pipeline())
+        self.privacy = Privacy(self._database, lambda: pipeline or default_pipeline(), self._learned_names)
         weakref.finalize(self, self._pool.close)
 
     @property
@@ -116,6 +118,23 @@ class Workspace:
         from kg.workspace.corrector import Corrector
 
         return Corrector(self._database, self._projector, self.privacy)
+
+    @cached_property
+    def ontologies(self) -> Ontologies:
+        """Importing OBO, OWL and SKOS files, exporting OWL, and checking it."""
+        from kg.workspace.ontologies import Ontologies
+
+        return Ontologies(self.editor, lambda: self.pipeline)
+
+    @cached_property
+    def recogniser(self) -> Recogniser:
+        """The entity recogniser that learns from marked sentences."""
+        from kg.workspace.recogniser import Recogniser
+
+        return Recogniser(self._database, lambda: self.pipeline, self.privacy, lambda: self.queue)
+
+    def _learned_names(self, report_id: str, text: str) -> set[str]:
+        return self.recogniser.names(report_id, text)
 
     @cached_property
     def _projector(self) -> Projector:

@@ -24,9 +24,12 @@ _HARMLESS = ("id", "date", "version", "received", "sex", "age", "status", "issue
 
 
 class Privacy:
-    def __init__(self, database: Database, pipeline: Callable[[], Pipeline]) -> None:
+    def __init__(
+        self, database: Database, pipeline: Callable[[], Pipeline], names: Callable[[str, str], set[str]]
+    ) -> None:
+        """`names` gives what the recogniser and the curators have found in a report, from its id and its text."""
         self._database = database
-        self._pipeline = pipeline
+        self._pipeline, self._names = pipeline, names
         self.audit = Audit(database)
 
     @cached_property
@@ -70,7 +73,7 @@ class Privacy:
         if not visit().masked:
             return stored
         shown = {name: value if name in _HARMLESS else None for name, value in stored.items()}
-        return shown | {"text": self._masked(stored), "patient": self.patient(stored["patient"])}
+        return shown | {"text": self._masked(stored | {"id": report_id}), "patient": self.patient(stored["patient"])}
 
     def patient(self, patient: str | None) -> str | None:
         """The patient's id, or a code that is the same in all their reports."""
@@ -95,6 +98,5 @@ class Privacy:
         return bool(self._database.rows("SELECT 1 FROM versions WHERE id = ? LIMIT 1", report_id))
 
     def _masked(self, stored: dict[str, Any]) -> str:
-        return self.masker.mask(
-            stored["text"], [stored[name] for name in ("patient", "pathologist") if stored.get(name)]
-        )
+        known = [stored[name] for name in ("patient", "pathologist") if stored.get(name)]
+        return self.masker.mask(stored["text"], known, self._names(stored["id"], stored["text"]))

@@ -5,7 +5,19 @@ from typing import Any
 import click
 
 from kg.errors import PathKGError
-from service.cli import admitting, asking, cohorts, exporting, keeping, preserving, reading, serving, vocab
+from service.cli import (
+    admitting,
+    asking,
+    cohorts,
+    exporting,
+    keeping,
+    ontologies,
+    preserving,
+    reading,
+    recognising,
+    serving,
+    vocab,
+)
 from service.cli.common import workspace_option
 
 
@@ -33,6 +45,7 @@ for _command in (
     asking.query,
     exporting.export,
     vocab.vocab,
+    recognising.recogniser,
     keeping.status,
     keeping.rebuild,
     preserving.backup,
@@ -46,3 +59,5 @@ for _command in (
     serving.demo,
 ):
     main.add_command(_command)
+for _command in (ontologies.import_ontology, ontologies.export_ontology, ontologies.check_ontology):
+    vocab.vocab.add_command(_command)
