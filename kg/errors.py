@@ -30,3 +30,7 @@ class RecogniserError(PathKGError):
 
 class OntologyError(PathKGError):
     """An ontology can't be read, imported or checked."""
+
+
+class EngineError(PathKGError):
+    """The engine can read no report at all, as when its model is missing."""

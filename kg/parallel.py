@@ -11,7 +11,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, Protocol
 
-from kg.errors import PathKGError
+from kg.errors import EngineError, PathKGError
 from kg.readers import Failure
 
 _CHUNK = 16
@@ -55,6 +55,8 @@ def _attempt[Item: _Named, Done](work: Callable[[Item], Done], item: Item | Fail
         return item
     try:
         return work(item)
+    except EngineError:
+        raise  # no fault of this report's, and the next would fare the same
     except Exception as error:
         return Failure(item.id, f"a fault in PathKG stopped its reading: {describe_fault(error)}")
 

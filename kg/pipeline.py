@@ -8,7 +8,6 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from kg.case.assemble import assemble_case
-from kg.errors import PathKGError
 from kg.findings.atomize import atomize
 from kg.knowledge.changes import Change
 from kg.knowledge.knowledge import Knowledge
@@ -21,10 +20,9 @@ from kg.text.passage import Passage
 from kg.text.sections import Placed, split_sections
 from kg.text.sentences import split_sentences
 from kg.text.specimens import split_specimens
-from kg.triples import grammar
 from kg.triples.clause import Engine
+from kg.triples.grammar import Grammar
 
-ENGINES: dict[str, Engine] = {"grammar": grammar.parse}
 _RULES = ("cues", "senses", "models")
 _STAGES = ("knowledge", "text", "terms", "triples", "findings", "case")
 
@@ -33,17 +31,19 @@ class Pipeline:
     """Reads texts with the shipped knowledge and a practice's own `terms` and `edits`."""
 
     def __init__(
-        self, terms: Sequence[Path] = (), engine: str = "grammar", edits: Sequence[Sequence[Change]] = ()
+        self, terms: Sequence[Path] = (), engine: Engine | None = None, edits: Sequence[Sequence[Change]] = ()
     ) -> None:
-        if engine not in ENGINES:
-            raise PathKGError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
-        self._terms, self._engine = tuple(terms), engine
+        self._terms, self.engine = tuple(terms), engine or Grammar()
         self.knowledge = Knowledge(terms, edits)
         self._matcher = Matcher(self.knowledge.lexicon)
         self.vocabulary, self.ontology = self.knowledge.vocabulary, self.knowledge.ontology
 
     def edited(self, edits: Sequence[Sequence[Change]]) -> Pipeline:
-        return Pipeline(self._terms, self._engine, edits)
+        return Pipeline(self._terms, self.engine, edits)
+
+    def jobs(self, wanted: int | None) -> int | None:
+        """How many processes may read with it."""
+        return wanted if self.engine.forks else 1
 
     def is_word(self, word: str) -> bool:
         """Whether English or the vocabulary has it."""
@@ -60,7 +60,7 @@ class Pipeline:
     def extract(self, text: str | Passage) -> Extraction:
         passage, placed = self.outline(text)
         sentences, specimens = split_specimens(passage, placed, self.vocabulary)
-        return atomize(passage, sentences, specimens, ENGINES[self._engine], self.knowledge)
+        return atomize(passage, sentences, specimens, self.engine, self.knowledge)
 
     def read(self, text: str) -> Case:
         return assemble_case(self.extract(text), self.knowledge)
@@ -69,9 +69,8 @@ class Pipeline:
     def extractor_version(self) -> str:
         """Changes with anything but the terms that may change a finding: code, engine, ontology, cues and models."""
         code = [file for stage in _STAGES for file in sorted(files(f"kg.{stage}").iterdir(), key=str) if file.is_file()]
-        return _digest(
-            [*code, *ontology_files(), *(t for folder in _RULES for t in shipped_tables(folder))], self._engine
-        )
+        rules = [table for folder in _RULES for table in shipped_tables(folder)]
+        return _digest([*code, *ontology_files(), *rules], self.engine.identity())
 
     @cached_property
     def vocabulary_version(self) -> str:

@@ -1,5 +1,7 @@
 """From sentences to triples, and from triples to atomic findings."""
 
+from itertools import compress
+
 from kg.findings.context import equivocal_stain, read_context
 from kg.findings.diagnoses import read_type
 from kg.findings.frames import setting_of
@@ -55,8 +57,11 @@ def atomize(
     reading = Reading(passage, specimens, knowledge)
     tags, relations = passage.tags, knowledge.ontology.relations
     triples: list[Triple] = []
+    worth = [_is_worth_reading(tags, sentence) for sentence in sentences]
+    stating = [(each.first, each.stop) for each in compress(sentences, worth) if _states(tags, each)]
+    parsed = dict(zip(stating, engine.parse(passage, stating), strict=True))
     first = stop = 0
-    for sentence in sentences:
+    for sentence, is_worth_reading in zip(sentences, worth, strict=True):
         before, first, stop = (first, stop), sentence.first, sentence.stop
         reading.sentence = sentence
         if reading.topic and _topic_ends(sentence, *reading.topic):
@@ -70,12 +75,12 @@ def atomize(
         if sentence.fresh and sentence.section is Section.SYNOPTIC:
             reading.stances = {}
             read_type(reading)
-        if not _WORTH_READING.search(tags, first, stop) or _is_boilerplate(reading):
+        if not is_worth_reading:
             continue
         reading.clauses, reading.stances, reading.said = [], {}, []
-        if (_STATES_GROSSLY if sentence.section is Section.GROSS else _STATES).search(tags, first, stop):
-            reading.clauses = engine(passage, first, stop)
-            triples += [clause.triple(passage) for clause in reading.clauses]
+        if clauses := parsed.get((first, stop)):
+            triples += [clause.triple(passage) for clause in clauses]
+            reading.clauses = [c for c in clauses if c.relation < c.relation_stop or c.subject == c.subject_stop]
             setting = setting_of(passage, before, first, stop)
             reading.stances, reading.said = find_stances(passage, reading.clauses, relations, setting)
         known = len(reading.findings)
@@ -93,9 +98,17 @@ def _topic_ends(sentence: Sentence, topic: str, at: int) -> bool:
     return sentence.first - at > _TOPIC_REACH or (sentence.fresh and not awaits_result)
 
 
-def _is_boilerplate(reading: Reading) -> bool:
+def _is_worth_reading(tags: str, sentence: Sentence) -> bool:
+    return bool(_WORTH_READING.search(tags, sentence.first, sentence.stop)) and not _is_boilerplate(tags, sentence)
+
+
+def _states(tags: str, sentence: Sentence) -> bool:
+    rule = _STATES_GROSSLY if sentence.section is Section.GROSS else _STATES
+    return rule.search(tags, sentence.first, sentence.stop) is not None
+
+
+def _is_boilerplate(tags: str, sentence: Sentence) -> bool:
     """A legend, a disclaimer or a list of cassettes."""
-    tags, sentence = reading.tags, reading.sentence
     own = tags[sentence.first : sentence.stop]
     if T.LEGEND in own or (T.RESULT in own and _SCALE.search(own)):
         return True

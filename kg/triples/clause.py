@@ -1,16 +1,19 @@
 """What an engine makes of a sentence."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 from kg.model import Span, Triple
 from kg.text.passage import Passage
+
+Stretch = tuple[int, int]  # its first item and the one after it
 
 
 class Clause(NamedTuple):
     """An open triple as three stretches of items, any of which may be empty.
 
-    Clauses come in the order of their relations, and may share a subject.
+    Clauses come in the order of their relations, and may share a subject. An apposition has a subject and an object
+    but no relation. It only gives a triple: its items also stand in another clause, whose assertion they share.
     """
 
     subject: int
@@ -36,5 +39,14 @@ class Clause(NamedTuple):
         )
 
 
-# From a passage and a sentence's first item and the one after it
-Engine = Callable[[Passage, int, int], list[Clause]]
+class Engine(Protocol):
+    forks: bool  # it may be used in forked workers
+
+    def identity(self) -> str:
+        """Changes with anything outside the code that may change a clause."""
+
+    def check(self) -> None:
+        """Raises an EngineError if it lacks something to run."""
+
+    def parse(self, passage: Passage, sentences: Sequence[Stretch]) -> list[list[Clause]]:
+        """The clauses of each of a report's sentences."""

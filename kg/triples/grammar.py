@@ -4,11 +4,14 @@ A sentence is a row of relations with stretches between them. All the work is to
 stretch is the object of the relation before it, and which the subject of the one after.
 """
 
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
 from kg.knowledge import tags as T
 from kg.text.passage import Passage
-from kg.triples.clause import Clause
+from kg.triples.clause import Clause, Stretch
 from kg.triples.relations import Group, find_relations
-from kg.triples.subjects import HEAD, Stretch, divide, start_of_first_subject
+from kg.triples.subjects import HEAD, divide, start_of_first_subject
 
 _TURN = T.pattern("[SEMICOLON BUT]")
 _LOOSE_END = T.COMMA + T.AND + T.OR + T.WHICH + T.OPEN + T.THEY + T.WITH + T.ADVERB + T.DASH
@@ -17,29 +20,51 @@ _PRONOUN_AFTER_AND = T.pattern("COMMA? AND THEY $")
 _NOUN_FOLLOWS = T.pattern("[MODIFIER METHOD THE]* [TARGET SIGNAL METHOD SITE]")
 
 
-def parse(passage: Passage, first: int, stop: int) -> list[Clause]:
+class Rules(NamedTuple):
+    """The three decisions that a parse tree can make in the grammar's place."""
+
+    relations: Callable[[Passage, int, int], list[Group]]
+    first_subject: Callable[[Passage, int, Group, list[Clause]], Stretch]
+    divide: Callable[[Passage, Stretch, Group, Group], tuple[int, Stretch]]
+
+
+class Grammar:
+    forks = True
+
+    def identity(self) -> str:
+        return "grammar"
+
+    def check(self) -> None:
+        """It needs no model."""
+
+    def parse(self, passage: Passage, sentences: Sequence[Stretch]) -> list[list[Clause]]:
+        return [parse(passage, first, stop) for first, stop in sentences]
+
+
+def parse(passage: Passage, first: int, stop: int, rules: Rules | None = None) -> list[Clause]:
+    rules = rules or _RULES
     clauses: list[Clause] = []
     for turn in _TURN.finditer(passage.tags, first, stop):
-        _parse_part(passage, first, turn.start(), clauses)
+        _parse_part(passage, first, turn.start(), clauses, rules)
         first = turn.end()
-    _parse_part(passage, first, stop, clauses)
+    _parse_part(passage, first, stop, clauses, rules)
     return clauses
 
 
-def _parse_part(passage: Passage, first: int, stop: int, clauses: list[Clause]) -> None:
+def _parse_part(passage: Passage, first: int, stop: int, clauses: list[Clause], rules: Rules) -> None:
     tags = passage.tags
     while first < stop and tags[first] in T.COMMA + T.AND:
         first += 1
-    groups = find_relations(passage, first, stop)
+    groups = rules.relations(passage, first, stop)
     if not groups:
         _fragment(passage, first, stop, clauses)
         return
     group = groups[0]
-    subject = _first_subject(passage, first, group, clauses)
+    subject = rules.first_subject(passage, first, group, clauses)
     outer: Clause | None = None  # the last clause outside brackets
     for following in [*groups[1:], None]:
         group = _directed(passage, subject, group, stop)
-        end, next_subject = divide(passage, subject, group, following) if following else (stop, subject)
+        end, next_subject = rules.divide(passage, subject, group, following) if following else (stop, subject)
         while end > group.stop and tags[end - 1] in _LOOSE_END:
             end -= 1
         main = group.finite and tags[group.first - 1] != T.WHICH
@@ -77,7 +102,7 @@ def _fragment(passage: Passage, first: int, stop: int, clauses: list[Clause]) ->
         clauses.append(Clause(first, first, first, split, split, stop, True))
 
 
-def _first_subject(passage: Passage, first: int, group: Group, clauses: list[Clause]) -> Stretch:
+def first_subject(passage: Passage, first: int, group: Group, clauses: list[Clause]) -> Stretch:
     tags, end = passage.tags, group.first
     if clauses and clauses[-1].subject < clauses[-1].subject_stop and not HEAD.search(tags, first, end):
         if end == first or tags[end - 1] in _LOOSE_END + T.QUALIFIER:  # after "but", the subject goes on
@@ -105,3 +130,6 @@ def _directed(passage: Passage, subject: Stretch, group: Group, stop: int) -> Gr
     if before.endswith(T.CLOSE) and T.MARKER in tags[subject[0] : subject[1]]:
         return group
     return group._replace(governs=True)
+
+
+_RULES = Rules(find_relations, first_subject, divide)

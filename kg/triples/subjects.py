@@ -3,9 +3,8 @@
 from kg.knowledge import tags as T
 from kg.text import tokens as G
 from kg.text.passage import Passage
+from kg.triples.clause import Stretch
 from kg.triples.relations import Group
-
-Stretch = tuple[int, int]
 
 HEAD = T.pattern("[TARGET SIGNAL SITE CODE]")
 _TARGETS = T.pattern("TARGET+")

@@ -194,7 +194,7 @@ class Editor:
         # A concept that is retired and added again keeps its label, but may have another name in the graph.
         old, new = before.pipeline.vocabulary.concepts, after.vocabulary.concepts
         renamed = {label for label in old.keys() & new.keys() if old[label].name != new[label].name}
-        for due, found in zip(dues, each_report(read, dues, jobs), strict=True):
+        for due, found in zip(dues, each_report(read, dues, after.jobs(jobs)), strict=True):
             if isinstance(found, Failure):
                 trial.unread.append(due.id)
             elif found.reading[:4] == due.stored.reading[:4] and renamed.isdisjoint(found.reading.labels):

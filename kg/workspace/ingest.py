@@ -57,7 +57,7 @@ def ingest(
             summary.failures.extend(projector.catch_up({how.ticket: each.quads for each, how in saved if how.ticket}))
         summary.outcomes.extend([Outcome(each.report.id, how.change, how.version) for each, how in saved])
 
-    projector.editions.current()  # before workers are forked with it
+    jobs = projector.editions.current().pipeline.jobs(jobs)  # before workers are forked with it
     # Even an empty batch is written: an unchanged report may still be on another writer's way to the graph.
     unread = write_in_batches(each_report(projector.prepare, changed(), jobs), write, progress)
     return Summary(summary.outcomes, unread + summary.failures)

@@ -177,7 +177,7 @@ class Projector:
                 self.reports.refresh(refreshed)
             _load(draft, (each.quads for each in batch))
 
-        self.editions.current()  # before workers are forked with it
+        jobs = self.editions.current().pipeline.jobs(jobs)  # before workers are forked with it
         outcomes = each_report(self._from_archive, map(self.due, filter(None, map(self.reports.get, ids))), jobs)
         return write_in_batches(outcomes, write, progress)
 

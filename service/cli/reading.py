@@ -10,7 +10,7 @@ import orjson
 from kg.model import Report
 from kg.output import as_json
 from kg.parallel import each_report
-from kg.pipeline import ENGINES, Pipeline
+from kg.pipeline import Pipeline
 from kg.readers import Failure, Layout, count_reports, read_reports
 from service.cli.common import (
     collect_less,
@@ -47,7 +47,7 @@ _dates_option = click.option(
 @_column_option
 @_dates_option
 @jobs_option
-@click.option("--engine", type=click.Choice(list(ENGINES)), default="grammar", show_default=True)
+@click.option("--engine", type=click.Choice(["grammar"]), default="grammar", show_default=True)
 @click.option(
     "--terms",
     multiple=True,
@@ -66,7 +66,7 @@ def extract(
     """Print each report's triples and findings as a JSON line. Stores nothing."""
     layout = Layout.parse(columns, dates)
     gc.disable()
-    pipeline = Pipeline(terms, engine)
+    pipeline = Pipeline(terms)
     gc.freeze()  # the vocabulary lives as long as the process, so the collector need not walk it again and again
     gc.enable()
 
