@@ -13,7 +13,7 @@ from kg.triples.clause import Clause, Stretch
 from kg.triples.relations import Group, find_relations
 from kg.triples.subjects import HEAD, divide, start_of_first_subject
 
-_TURN = T.pattern("[SEMICOLON BUT]")
+_TURN = T.pattern("[SEMICOLON BUT] (?! (?<=[BE MAY NOT] COMMA BUT) COMMA)")  # not in "is not, however, seen"
 _LOOSE_END = T.COMMA + T.AND + T.OR + T.WHICH + T.OPEN + T.THEY + T.WITH + T.ADVERB + T.DASH
 _BEFORE_NOUN = T.pattern("(?:^|[COMMA AND OR OPEN PREPOSITION THE NO AMOUNT CLOSE]) [QUALIFIER ADVERB THE]* $")
 _PRONOUN_AFTER_AND = T.pattern("COMMA? AND THEY $")

@@ -26,6 +26,8 @@ _NOUN = T.pattern("[THE MODIFIER CARRIER OBSERVATION]")
 _CONTENT = T.pattern("[TARGET SIGNAL SITE NUMBER CODE EDGE NO SIDE]")
 _OBSERVATIONS = T.pattern("(?:[MODIFIER]* [DIAGNOSIS FEATURE INVASION] [COMMA AND OR]*)+ $")
 _OPENS_LINE = G.PARAGRAPH + G.TITLE_LINE + G.TITLE_STOP
+_INTERJECTED = T.pattern("COMMA [^COMMA NO NOT HEDGE HISTORY TARGET]{1,4} COMMA")
+_LISTED = T.pattern("[THE MODIFIER CARRIER]* TARGET")
 _SEPARATOR = T.pattern("SEPARATOR")
 _LINKS = {  # the prepositions with which a result passes on to what follows
     "isPositive": T.FOR + T.WITH + T.TO, "isNegative": T.FOR + T.WITH + T.OF + T.TO, "isEquivocal": T.FOR + T.WITH,
@@ -112,12 +114,25 @@ def _merge(passage: Passage, last: Group, group: Group, stop: int) -> Group | No
     if last.keyed and last.core < 0 and not group.keyed and not group.governs and not group.finite:
         if group.first - last.stop < 7 and not _CONTENT.search(tags, last.stop, group.first):
             return group._replace(first=last.first, keyed=True, finite=True)  # "Invasion: (select one) absent"
+    if last.core < 0 and not last.keyed and not group.finite and _INTERJECTED.fullmatch(tags, last.stop, group.first):
+        return group._replace(first=last.first, finite=True)  # "is not, in fact, positive"
+    if _is_fronted(passage, last, group):
+        return last._replace(stop=group.stop, finite=True, governs=True)
     if tags[group.stop] == T.SIGNAL and not tags[last.stop : group.first].strip(T.QUALIFIER):
         touching = touching or tags[last.stop - 1] == T.SHOWS  # "shows weak positive staining"
     if touching and not group.keyed and (passage.entries[last.core].value if last.core >= 0 else "") in _LIGHT:
         if group.core >= 0 and (tags[last.core] != T.RESULT or tags[group.core] != T.RESULT or group.finite):
             return group._replace(first=last.first, keyed=last.keyed, finite=last.finite)
     return None
+
+
+def _is_fronted(passage: Passage, result: Group, copula: Group) -> bool:
+    """A result that opens its sentence is said of what follows the copula: "Not seen are necrosis and atypia"."""
+    tags = passage.tags
+    if copula.core >= 0 or result.governs or result.finite or tags[result.stop : copula.stop] != T.BE:
+        return False
+    opens = passage.gaps[result.first] in _OPENS_LINE or tags[result.first - 1] in T.PADDING + T.SEMICOLON
+    return opens and _LISTED.match(tags, copula.stop) is not None
 
 
 def _lists(passage: Passage, result: Group, colon: Group, stop: int) -> bool:
