@@ -85,7 +85,7 @@ def test_a_function_word_is_refused_even_if_allowed(workspace):
 @pytest.mark.parametrize(
     ("concept", "spelling", "why"),
     [
-        ("lymphoma", "CD30-positive lymphoma", "hide what is read in it today: CD30"),
+        ("lymphoma", "CD30-positive quaggoma", "hide what is read in it today: CD30"),
         ("lymphoma", "zebroid follicular lymphoma", "hide what is read in it today: follicular lymphoma"),
         ("carcinoma", "zebroid neoplasm", "make a cancer of"),
     ],
@@ -93,6 +93,11 @@ def test_a_function_word_is_refused_even_if_allowed(workspace):
 def test_a_spelling_that_would_change_what_a_report_says_is_held(filled, concept, spelling, why):
     [held] = filled.ontologies.plan(obo((1, concept, [], *exact(spelling)))).plan.held
     assert (held.spelling, why in held.why) == (spelling, True)
+
+
+def test_a_spelling_that_is_read_right_already_keeps_its_site(filled):
+    [left] = filled.ontologies.plan(obo((1, "lymphoma", [], *exact("lymphoma of the tongue")))).plan.refused
+    assert left.why == "it is read as this concept already, together with tongue"
 
 
 def test_a_report_stays_in_its_cohort_when_its_diagnosis_gets_a_narrower_name(workspace):

@@ -1,4 +1,4 @@
-"""From a terminology's terms to changes of the vocabulary. No report leaves a cohort by them."""
+"""From a terminology's terms to changes of the vocabulary. Known concepts keep their ancestors."""
 
 import re
 from collections import Counter, defaultdict
@@ -215,6 +215,8 @@ class _Planner:
             why = f"it already means the {self.concepts[other].kind} “{other}”"
         elif spelling == concept.label and term_name(spelling) in self.names:
             why = "another concept has its name in the graph"
+        elif concept.label in (read := self.screen.reading(spelling).concepts) and read[1:]:
+            why = f"it is read as this concept already, together with {', '.join(sorted({*read} - {concept.label}))}"
         else:
             doubt = None if key in self.allowed else self.screen.doubt(spelling, concept)
             self.plan.held += [Aside(spelling, term.label, doubt)] if doubt else []
