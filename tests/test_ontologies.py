@@ -4,6 +4,8 @@ import io
 import random
 import select
 import socket
+import subprocess
+import sys
 
 import owlready2
 import pytest
@@ -214,6 +216,13 @@ def test_the_command_line(workspace, tmp_path):
     assert run("export", "-o", tmp_path / "out.ttl").exit_code == 0
     assert "dpv:horse" in (tmp_path / "out.ttl").read_text()
     assert "can't be read" in run("import", tmp_path / "none.obo").stderr
+
+
+def test_another_process_finds_no_report_changed_by_terms_that_none_has(filled, tmp_path):
+    spellings = exact(*(f"zorv{letter}xoma" for letter in "bcdfghjklm"))
+    (file := tmp_path / "zoo.obo").write_bytes(obo((1, "lymphoma", [], *spellings))[1])
+    command = [sys.executable, "-m", "service", "-w", filled.path, "vocab", "import", file, "--dry-run"]
+    assert "would change: 0" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 def test_the_api(workspace):

@@ -61,7 +61,8 @@ def index_entries(scopes: Iterable[Scope]) -> bytes:
     """What the archive's index keeps of a case. It adds the report's date and patient itself."""
     entries = []
     for scope in scopes:
-        results = [(*result, int(scope.doubts.get(result, 0))) for result in scope.results]
+        # In order, so that two processes give the same bytes: a preview compares them.
+        results = [(*result, int(scope.doubts.get(result, 0))) for result in sorted(scope.results, key=repr)]
         facets = [result for result in scope.stated if result[0] in _FACETS]
         facets += (result for result in scope.results if result[0] == "site")
         lines = "".join(f"{edge} {value}\n" for edge, value in facets)
