@@ -1,5 +1,6 @@
 """Masking hides identifiers, moves nothing, and leaves the medicine."""
 
+import html
 import json
 import runpy
 from pathlib import Path
@@ -92,9 +93,14 @@ def test_no_identifier_reaches_a_reader_or_the_graph(workspace, masker, tmp_path
     responses = [
         client.get("/sparql", query_string={"query": graphs}),
         *(client.get(f"/api/reports/M{at}") for at in range(len(texts))),
+        *(client.get("/report", query_string={"id": f"M{at}"}) for at in range(len(texts))),
+        *(
+            client.get(path, query_string={"q": "neoplasm or not neoplasm", "limit": 100})
+            for path in ("/", "/api/cohort", "/cohorts/0", "/cohorts/0/export.csv", "/cohorts/0/export.ttl")
+        ),
         *(client.post("/api/extract", json={"text": text}) for text in texts),
     ]
     assert {response.status_code for response in responses} == {200}
-    shown = "".join(response.text for response in responses)
+    shown = html.unescape("".join(response.text for response in responses))
     secrets = [each.text for each in verdicts(masker, marked) if each.kind != "keep" and len(each.text) > 5]
     assert [secret for secret in secrets if secret in shown] == []

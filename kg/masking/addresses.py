@@ -1,9 +1,10 @@
 """Postal addresses: streets, boxes, and towns with their codes."""
 
-import re
 from collections.abc import Iterator
 
 from faker.providers.address.en_US import Provider as UnitedStates
+
+from kg.masking.hints import Hinted
 
 _WORD = r"(?:(?:St|Mt|Ft|[NSEW])\.|[A-ZÀ-Þ][\w'’-]{0,30}+)"
 _TOWN = rf"{_WORD}(?:[ ](?:(?:upon|on|de|la|of)[ ])?{_WORD}){{0,2}}"
@@ -16,7 +17,7 @@ _UNIT = r"""(?: (?i:apt|apartment|suite|ste|unit|flat|floor|fl|lot|bldg|building
 _STREETS = """street|st|avenue|ave|road|rd|boulevard|blvd|lane|drive|court|place|terrace|circle|crescent|close|way
     |parkway|pkwy|highway|hwy|trail|square|plaza|gardens|grove|mews|parade|pike|turnpike|broadway|esplanade|quay"""
 _DOUBTFUL = "Dr|Ln|Ct|Pl|Ter|Cir|Sq|Loop|Row|Run|Walk|Path|Hill|Ridge|Park|Rise|View|Green|Cove|Crossing|Alley|Bend"
-_BEFORE_ITS_NAME, _AFTER_ITS_NAME = "rue|calle|avenida|rua|camino|paseo", "stra(?:ss|ß)e|straat|weg|gasse|gatan|laan"
+_BEFORE_ITS_NAME, _AFTER_ITS_NAME = "rue|calle|avenida|rua|camino|paseo", "strasse|straße|straat|weg|gasse|gatan|laan"
 _NUMBER = r"(?:\d{1,6}[A-Za-z]?(?:[-/]\d{1,4})?|(?:One|Two|Three|Four|Five|Six|Seven|Eight|Nine|Ten)(?=[ ][A-Z][a-z]))"
 _HOUSE = rf"(?:The[ ]{_WORD}|{_TOWN}[ ](?:House|Cottage|Farm|Lodge|Building|Towers?|Apartments|Manor))"
 _STREET = rf"""(?:{_UNIT},?[ ])? (?:{_HOUSE},\s)? (?:
@@ -52,24 +53,21 @@ _HOME = "lives|living|lived|resides|residing|resident|home|moved|relocated|born|
 _AT_HOME = rf"""\b(?i:{_HOME})(?i:[ ]alone)?[ ](?i:in|at|on|of|near|to|from)[ ]
     (?P<value> (?:{_NUMBER}[ ])? (?![A-Z]+\b|\w+[ ]\d){_TOWN} (?:(?:,|[ ]in)[ ]{_TOWN}){{0,2}} )"""
 
-# A pattern is slow, so it runs only on a text with a word that it needs.
 _PATTERNS = [
-    (re.compile(hint, re.VERBOSE), re.compile(pattern, re.VERBOSE))
-    for hint, pattern in (
-        (
-            rf"\b(?:(?i:{_STREETS}|box|route|{_BEFORE_ITS_NAME})|{_DOUBTFUL}|DR|LN|CT|PL)\b|(?:{_AFTER_ITS_NAME})\b",
-            _ADDRESS,
-        ),
-        (rf"[ ]\d{{5}}\b|\b{_POSTCODE}\b", _TOWN_WITH_CODE),
-        (rf",[ ](?:{_STATE_NAME})", rf"\b{_TOWN},[ ](?:{_STATE_NAME})\b"),
-        ("", _LABELLED),
-        ("", _AT_HOME),
-    )
+    Hinted(
+        _ADDRESS,
+        words=f"{_STREETS}|box|route|{_BEFORE_ITS_NAME}|{_DOUBTFUL}",
+        shape=rf" \d(?:{'|'.join(rf'(?<={ending} .)' for ending in _AFTER_ITS_NAME.split('|'))})",
+    ),
+    Hinted(_TOWN_WITH_CODE, shape=r"\d(?:\d{4}|[A-Z]{2}\b|[A-Z]\d\b)"),
+    Hinted(rf"\b{_TOWN},[ ](?:{_STATE_NAME})\b", words="|".join(state.split()[-1] for state in UnitedStates.states)),
+    Hinted(_LABELLED, words=_LABEL),
+    Hinted(_AT_HOME, words=_HOME),
 ]
 
 
 def find_addresses(text: str) -> Iterator[tuple[int, int]]:
-    for hint, pattern in _PATTERNS:
-        for found in pattern.finditer(text) if hint.search(text) else ():
+    for pattern in _PATTERNS:
+        for found in pattern.finditer(text):
             start = found.start(found.lastgroup or 0)
             yield start, start + len(found[found.lastgroup or 0].rstrip())

@@ -28,7 +28,7 @@ class Masker:
             *find_contacts(text),
             *find_addresses(text),
         ]
-        numbers = {*known, *(text[start:end] for start, end in spans)}
+        numbers = {text[start:end] for start, end in spans} | {each for each in known if each.lower() in text.lower()}
         # Names come last, because one that stands beside a masked number needs no other cue.
         partly = _hide(text, [*spans, *_repeats(text, numbers)])
         return _hide(partly, [*find_names(partly, self.tagger, known), *_occurrences(text, learned)])

@@ -85,7 +85,7 @@ _EPONYM = re.compile("'?E")
 
 def find_names(text: str, tagger: Tagger, known: Iterable[str] = ()) -> Iterator[tuple[int, int]]:
     """The spans of names. A name that is found once, or is `known`, is found wherever else it stands."""
-    tags, spans, written = words = with_odd_names(tagger.words(text), tagger)
+    tags, _, written = words = with_odd_names(tagger.words(text), tagger)
     yield from (found.span() for found in _TYPISTS.finditer(text))
     runs = [found.span("name") for rule in _CUED for found in rule.finditer(tags)]
     bare = [found.span("name") for rule in _BARE for found in rule.finditer(tags)]
@@ -94,9 +94,9 @@ def find_names(text: str, tagger: Tagger, known: Iterable[str] = ()) -> Iterator
     names = {plain(word) for name in known for word in re.findall(r"[^\W\d_]{2,}", name)}
     if company := list(find_company(words, runs, tagger)):  # too weak a sign to mask the word elsewhere
         company += find_company(words, runs + company, tagger)
-        yield from ((spans[first][0], spans[stop - 1][1]) for first, stop in company)
+        yield from (words.span(*run) for run in company)
     for first, stop in runs:
-        yield spans[first][0], spans[stop - 1][1]
+        yield words.span(first, stop)
         for at in range(first, stop):
             if tags[at] in "GSUg" or (tags[at] == "s" and not written[at].isupper()):
                 names.update(part for part in (plain(written[at]), *plain(written[at]).split("-")) if len(part) > 2)
@@ -104,7 +104,7 @@ def find_names(text: str, tagger: Tagger, known: Iterable[str] = ()) -> Iterator
         for found in re.finditer("[GSUgslu]", tags):
             at = found.start()
             if plain(written[at]) in names and not (tags[at] in "gs" and _EPONYM.match(tags, at + 1)):
-                yield spans[at]
+                yield words.span(at, at + 1)
 
 
 def _in_term(words: Words, first: int, stop: int, tagger: Tagger) -> bool:

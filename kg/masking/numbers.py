@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 
 from kg.masking.dates import before
+from kg.masking.hints import Hinted
 
 _Spans = Iterator[tuple[int, int]]
 _FLAGS = re.VERBOSE | re.IGNORECASE
 
+_DIGITS = r"\d\d\d"
 _DASH = r"[-‐‑–]"
 # Letters and digits with their inner punctuation, from the first piece on.
 _JOINT = rf"(?: {_DASH} | [_.] | /(?![a-zµ]) | (?<=\d):(?=[^\W_]{{4}}|[A-Z]+:) | (?<=:[A-Z]{{2}}): )"
@@ -18,9 +20,11 @@ _CODE = re.compile(
 _GROUPS = re.compile(
     r"(?:[ ](?:\d{2,}(?:-\d+)*|(?<=\d{4} )\d|[A-Z]\b(?![./']))(?![\w/:%]|[.,]\d|[ -]?(?:[cm]m|y|x)\b|-?\ ?year)){1,4}"
 )
+_DECIMAL = re.compile(r"\d\.\d\d?(?:x[\d.]+)*(?:[cm]m)?")
 _SIGN = r"(?:no|nr|num|number|numbers|id|ids|identifier|ref|\#)"
 _LABEL = re.compile(
-    rf"""(?: \b(?: m\.?r\.?n | mr | urn? | ssn? | nhs | chi | nhi | csn | fin | pid | empi | npi | ohip | phn | hn | id
+    rf"""(?<!\w) (?=[\w\#])
+        (?: (?: m\.?r\.?n | mr | urn? | ssn? | nhs | chi | nhi | csn | fin | pid | empi | npi | ohip | phn | hn | id
                 | identifier | accession(?:ed)? | accn? | acct | account | medicare | medicaid | med\.?\ ?rec | barcode
                 | requisition | encounter | social\ security | medical\ record | health\ card | chart | licen[cs]e
                 | (?P<phone> phone | telephone | tel | ph | fax | mobile | mob | cell(?=[.:\ ]*(?:\#|no|:)) | pager
@@ -29,14 +33,18 @@ _LABEL = re.compile(
                     | report | specimen | order | visit | episode | billing | member | policy | insurance | health
                     | card | file | registration | reference | req | sample | surgical | outside | autopsy | serial
                     | our | your | folder | passport ) [.\ ]* {_SIGN} ) s?
-         | (?<!\w)\# )
+         | \# )
         (?: [\s.:\#=(_-] | (?:{_SIGN}(?<!\#)|is|was|as|at|of|in|ending)\b )*+
         (?P<prefix>(?-i:[A-Z]{{1,4}})[\ ,])? \Z""",
     _FLAGS,
 )
 _SHORT_ACCESSION = re.compile(rf"[A-Z]{{1,4}}{_DASH}?(\d\d)(?:{_DASH}|/)(\d{{1,4}})[A-Z]?")
-_SPACED_NUMBER = re.compile(r"(?<![\w.,-])(?:\d{3} \d\d \d{4}|\d{2,4} \d{3,5} \d{3,4}|\d{4} \d{4,})(?![\w%]|[.,]\d)")
-_SPACED_ACCESSION = re.compile(r"\b(?!CD|CK)[A-Z]{1,3}[ -]?[012]\d(?: ?- ?| )\d{4,7}\b|\b[A-Z]{1,3} [012]?\d-\d{4,7}\b")
+_SPACED_NUMBER = Hinted(
+    r"(?<![\w.,-])(?:\d{3} \d\d \d{4}|\d{2,4} \d{3,5} \d{3,4}|\d{4} \d{4,})(?![\w%]|[.,]\d)", re.NOFLAG, shape=_DIGITS
+)
+_SPACED_ACCESSION = Hinted(
+    r"\b(?!CD|CK)[A-Z]{1,3}[ -]?[012]\d(?: ?- ?| )\d{4,7}\b|\b[A-Z]{1,3} [012]?\d-\d{4,7}\b", re.NOFLAG, shape=_DIGITS
+)
 # What science numbers: variants, transcripts, loci, articles, and the codes of terminologies.
 _SCIENCE = re.compile(
     r"""[cgpmr]\. | N[MPCGR]_ | ENS[GTP] | COS[MV] | rs\d | chr[\dXY] | 10\.\d{4}/
@@ -55,7 +63,7 @@ _GROUPED = re.compile(
 _SCIENCE_LABEL = re.compile(r"\b(?:pmid|doi|snomed(?:\ ct)?|loinc|cpt|clone|lot|chr\w+)\W{0,3}$", _FLAGS)
 _UNIT = re.compile(r"\s?(?:%|[cmuµ]m\b|m?g\b|grams?|m[lL]\b|cells|copies|bp\b|c?Gy\b|/\s?[a-zµ]{1,2}L?\b|[nup]g|I?U\b)")
 
-_PHONE = re.compile(
+_PHONE = Hinted(
     rf"""(?<![\w.-]) (?:
         (?:\+?1[-.\ ]?)? (?:\(\d{{3}}\)[-\ ]?|\d{{3}}(?:{_DASH}|[./\ ])\s?) \d{{3}}(?:{_DASH}|[.\ ])\s?\d{{4}}
       | \+\d{{1,3}}(?:[-.\ ]?\(\d{{1,4}}\))?(?:[-.\ ]?\d){{7,12}}
@@ -63,6 +71,7 @@ _PHONE = re.compile(
       | [2-9]\d\d-\d{{4}}(?<!00) | x\d{{4,5}}(?<!00)
     ) (?:,?\ ?(?:x|ext\.?)\ ?\d{{1,5}})? (?![\w%]|[-.]\d)""",
     _FLAGS,
+    shape=r"[\d+](?:\d\d|(?<=\+)\d|\d(?:[. ]\d\d){4})",
 )
 _EMAIL = re.compile(r"(?<![\w.+'%-])[\w.+'%-]{1,64}(?:@|\ ?[(\[]at[)\]]\ ?)[\w-]+(?:\.[\w-]+)+")
 
@@ -79,6 +88,8 @@ def find_numbers(text: str, dates: set[int], is_term: Callable[[str], bool]) -> 
         yield from (found.span() for found in pattern.finditer(text) if found.start() not in dates)
     for found in _CODE.finditer(text):
         code, (start, end) = found[0], found.span()
+        if _DECIMAL.fullmatch(code):
+            continue
         groups = _GROUPS.match(text, end)
         if (len(code) < 3 and not groups) or (len(code) < 8 and _UNIT.match(text, end)):
             continue

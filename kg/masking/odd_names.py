@@ -6,9 +6,11 @@ from kg.masking.words import Tagger, Words
 
 _ODD = "[fcyTM]"
 _SINGLE = re.compile(
-    rf"""(?: (?<=[Gg]) | (?<=[GgU]I) | (?<=[GgU]I\.) ) (?P<ending>[fcyT]) (?= ,?C | [/_(\#] | ,[V\#] | $ )
+    rf"""(?={_ODD}) (?<=[GgUuIT.:_]) (?:
+         (?: (?<=[Gg]) | (?<=[GgU]I) | (?<=[GgU]I\.) ) (?P<ending>[fcyT]) (?= ,?C | [/_(\#] | ,[V\#] | $ )
        | (?<=G) (?P<titled>{_ODD}) (?= [fVybB&,*(/_] | $ )
-       | (?: (?<=[TGUu]) | (?<=T\.) ) [fc] (?![:9wEM]) | (?: (?<=[LR]:) | (?<=[LR]:_) ) [fc] (?= ,?[GSUugs](?!:) )""",
+       | (?: (?<=[TGUu]) | (?<=T\.) ) [fc] (?![:9wEM]) | (?: (?<=[LR]:) | (?<=[LR]:_) )
+         [fc] (?= ,?[GSUugs](?!:) ) )""",
     re.VERBOSE,
 )
 _VALUE = re.compile(r"(?<=L:)M(?=[/_]|$)")

@@ -14,6 +14,8 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from importlib import import_module
+from itertools import accumulate, compress, count
+from operator import itemgetter
 from typing import NamedTuple
 
 from spellchecker import SpellChecker
@@ -35,9 +37,9 @@ _LOCALES = (
 )
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u00ad])"
 _TOKEN = re.compile(
-    rf"""(?:Ph|[A-Za-z])(?:\.[A-Za-z])+\b
+    rf"""(?!\ \S) ( [A-Za-z]++(?=[\ ,:]) | (?:Ph|[A-Za-z])(?:\.[A-Za-z])+\b
       | {_LETTER}++ (?: (?:-|['’](?![sS]\b)) {_LETTER}++ )* (?!\d)
-      | [^\W_]+ | ['’][sS]\b | {MASK}+ | [ \t]*+\r?\n[ \t]* | [^\S\r\n]{{2,}} | \t | [._]{{2,}} | \S""",
+      | [^\W_]+ | ['’][sS]\b | {MASK}+ | [ \t]*+\r?\n[ \t]* | [^\S\r\n]{{2,}} | \t | [._]{{2,}} | \S )""",
     re.VERBOSE,
 )
 _SIGNS = {",": ",", "^": ",", ".": ".", ":": ":", "=": ":", "(": "(", "[": "(", "-": "-", "–": "-", "—": "-", "&": "&",
@@ -53,8 +55,11 @@ _EVERYDAY = 3000  # occurrences in the spell checker's corpus
 
 class Words(NamedTuple):
     tags: str
-    spans: list[tuple[int, int]]
+    edges: list[int]  # where each word starts and ends, in turn
     written: list[str]
+
+    def span(self, first: int, stop: int) -> tuple[int, int]:
+        return self.edges[2 * first], self.edges[2 * stop - 1]
 
 
 def plain(word: str) -> str:
@@ -83,16 +88,17 @@ class Tagger:
         self._look_up = lru_cache(maxsize=1 << 16)(self._token)
 
     def words(self, text: str) -> Words:
-        found = list(_TOKEN.finditer(text))
-        written = [each[0] for each in found]
+        pieces = _TOKEN.split(text)
+        written = pieces[1::2]
         entries = list(map(self._look_up, written))
-        tags = [entry[0] for entry in entries]
-        for at in reversed([at for at, entry in enumerate(entries) if entry[1] in self._openers]):
+        tags = list(map(itemgetter(0), entries))
+        opening = map(self._openers.__contains__, map(itemgetter(1), entries))
+        for at in reversed(list(compress(count(), opening))):
             for length in (3, 2):
                 if tag := self._cues.get(tuple(entry[1] for entry in entries[at : at + length])):
                     tags[at : at + length] = tag * len(tags[at : at + length])
                     break
-        return Words("".join(tags), [each.span() for each in found], written)
+        return Words("".join(tags), list(accumulate(map(len, pieces))), written)
 
     def is_term(self, phrase: str) -> bool:
         return self._vocabulary.find(phrase) is not None
