@@ -18,7 +18,7 @@ class Backlog:
     those work beside other writers and must learn what they have missed."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self._rows = database.rows
 
     def queue(self, report_id: str) -> int:

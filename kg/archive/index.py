@@ -84,7 +84,7 @@ class Summary(NamedTuple):
 
 class Index:
     def __init__(self, database: Database) -> None:
-        self.reading = database.reading
+        self.database, self.reading = database, database.reading
         self._rows = database.rows
         self._cached: tuple[object, Table] | None = None
 

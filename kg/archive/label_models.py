@@ -1,6 +1,6 @@
 """What training leaves in the archive: models, their predictions, and the features of each report."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kg.archive.backlog import Backlog
@@ -105,6 +105,10 @@ class ModelStore:
     def features(self, numbers: list[int]) -> Iterator[tuple[int, bytes]]:
         select = "SELECT number, features FROM json_each(?) CROSS JOIN label_features ON number = value"
         yield from self._rows(select, as_json(numbers))
+
+    def features_of(self, recipe: str, ids: Sequence[str]) -> list[tuple[str, int, bytes]]:
+        kept = "json_each(?) CROSS JOIN label_features ON report = value CROSS JOIN reports ON reports.id = report"
+        return self._rows(f"SELECT report, version, features FROM {kept} WHERE recipe = ?", as_json(ids), recipe)
 
     def keep_features(self, recipe: str, made: Iterable[tuple[str, int, bytes]]) -> None:
         """Each with the report's id and the version that they are of."""

@@ -13,9 +13,9 @@ from kg.archive.label_schema import OWNED
 from kg.errors import PathKGError
 
 MOST_ANSWERS = 50
+SURE = 0.9  # a cohort flags the hits that rest on a less probable label
 LONGEST_NAME, _LONGEST_QUESTION = 80, 500
 _DEFINITIONS = "SELECT number, name, question, answers, declared, seeds, owner, created, taught, revision FROM labels"
-_CURRENT = "JOIN reports ON id = report JOIN versions ON (versions.id, versions.version) = (report, reports.version)"
 
 
 class LabelError(PathKGError):
@@ -125,6 +125,8 @@ class LabelStore:
 
     def add(self, name: str, answers: Iterable[str], question: str, owner: str, *, declared: bool) -> Definition:
         name, answers = checked_name(name, "a label's name"), _checked_answers(answers)
+        if "/" in name or not name.strip("."):
+            raise LabelError("a label's name is part of an address, so it has no slash and is more than dots")
         with self._database.transaction():
             if self.find(name):
                 raise LabelError("a label has this name already; choose another")
@@ -147,7 +149,8 @@ class LabelStore:
         """In the order in which they were given."""
         select = "SELECT report, answer, sample, who, label_answers.version != reports.version, overruled"
         rows = self._rows(
-            f"{select} FROM label_answers {_CURRENT} WHERE label = ? ORDER BY label_answers.rowid", number
+            f"{select} FROM label_answers JOIN reports ON id = report WHERE label = ? ORDER BY label_answers.rowid",
+            number,
         )
         return {
             key: Answer(answer, bool(sample), who, bool(old), other) for key, answer, sample, who, old, other in rows
@@ -160,12 +163,7 @@ class LabelStore:
         with self._database.transaction():
             label = self.get(number)
             if not label.declared:
-                kept = [each.answer for each in self.answers(number).values() if each.sample]
-                kept += (mark.answer for mark in self.marks(number))
-                kept += (seed.answer for seed in label.seeds)
-                known = [each for each in label.answers if each in kept or not replace]
-                label = label._replace(answers=_checked_answers([*known, *sorted(set(answers.values()))]))
-                self._rows("UPDATE labels SET answers = ? WHERE number = ?", as_json(label.answers), number)
+                label = self._with_answers(label, sorted(set(answers.values())), replace)
             spelled = {typed: label.answer(typed) for typed in set(answers.values())}
             if replace:
                 self._rows("DELETE FROM label_answers WHERE label = ? AND NOT sample", number)
@@ -217,10 +215,41 @@ class LabelStore:
             return list(map(Standing._make, self._rows(f"{select} ORDER BY report", number)))
         return [Standing(*row) for key in ids for row in self._rows(f"{select} AND report = ?", number, key)]
 
+    def counts(self, number: int) -> dict[tuple[str, str], int]:
+        """By answer and source."""
+        select = "SELECT answer, source, count(*) FROM standing_labels WHERE label = ? GROUP BY answer, source"
+        return {(answer, source): count for answer, source, count in self._rows(select, number)}
+
+    def unlabelled(self, number: int) -> int:
+        with self._database.reading():
+            return int(self._rows("SELECT count(*) FROM reports")[0][0]) - sum(self.counts(number).values())
+
+    def scopes(self, name: str, answers: Sequence[object], *, gold: bool) -> tuple[set[int], set[int]]:
+        """The index's scopes of the reports with one of these answers, and those of them that need no review."""
+        rows = self._rows(
+            """SELECT number, probability >= ? FROM standing_labels CROSS JOIN scopes USING (report)
+            WHERE label = ? AND answer IN (SELECT value FROM json_each(?)) AND (source = 'gold' OR NOT ?)""",
+            *(SURE, (label := self.find(name)) and label.number, as_json(answers), gold),
+        )
+        return {scope for scope, _ in rows}, {scope for scope, sure in rows if sure}
+
     def patients(self) -> dict[str, str]:
         """For every report, by id, a name that is the same for all of one patient's."""
         named = "iif(patient IS NULL, 'report ' || id, 'patient ' || patient)"
         return dict(self._rows(f"SELECT id, {named} FROM reports JOIN versions USING (id, version) ORDER BY id"))
+
+    def _with_answers(self, label: Definition, given: Sequence[str], replace: bool) -> Definition:
+        """A model knows answers by their place, so it goes when they change."""
+        kept = [each.answer for each in self.answers(label.number).values() if each.sample]
+        kept += (*(mark.answer for mark in self.marks(label.number)), *(seed.answer for seed in label.seeds))
+        answers = _checked_answers([*(each for each in label.answers if not replace or each in kept), *given])
+        if set(answers) == set(label.answers):
+            return label
+        self._rows("UPDATE labels SET answers = ? WHERE number = ?", as_json(answers), label.number)
+        self._rows("UPDATE label_models SET weights = NULL WHERE label = ?", label.number)
+        for table in ("label_encoded", "label_predictions"):
+            self._rows(f"DELETE FROM {table} WHERE label = ?", label.number)
+        return label._replace(answers=answers)
 
     def _changed(self, number: int, *, taught: bool = True) -> None:
         self.get(number)

@@ -9,6 +9,7 @@ from kg.archive.index import Index
 from kg.cohorts.cases import Row, rows_of
 from kg.cohorts.criteria import OF_THE_REPORT, Criteria, Criterion, Or, Per, as_text, in_words, leaves, replaced
 from kg.cohorts.evidence import Evidence, evidence_for
+from kg.cohorts.labels import label_evidence, parse_with_labels
 from kg.cohorts.parser import parse
 from kg.cohorts.search import Hit, count_patients, search
 from kg.cohorts.sparql import as_sparql
@@ -78,7 +79,9 @@ class Source:
         if not (member := self.member(hit)):
             return []
         report = member.report._replace(text=self.shown(member.report))
-        return evidence_for(criteria, report, member.case, member.scopes)
+        return evidence_for(criteria, report, member.case, member.scopes) + label_evidence(
+            criteria, report.id, self.index
+        )
 
 
 class Cohort:
@@ -86,7 +89,7 @@ class Cohort:
 
     def __init__(self, criteria: str, per: Per | str, source: Source) -> None:
         self.criteria, self.per = " ".join(criteria.split()), Per(per)
-        self.tree: Criteria = parse(criteria, source.vocabulary)
+        self.tree: Criteria = parse_with_labels(criteria, source.vocabulary, source.index)
         self._source = source
         self._matches = search(source.index, self.tree, self.per)
         self.ids = sorted(self._matches.ids())

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from kg.errors import PathKGError
 from kg.graph.results import Result, Value
@@ -35,6 +35,12 @@ class Per(StrEnum):
         raise CriteriaError("per is tumor, report or patient")
 
 
+class OfLabel(NamedTuple):
+    name: str
+    sign: str
+    gold: bool  # only a person's answer counts
+
+
 @dataclass(frozen=True)
 class Criterion:
     """Holds where one of the `edges` leads to one of the `values`, or to a value within all the `bounds`."""
@@ -45,6 +51,7 @@ class Criterion:
     bounds: tuple[tuple[str, Value], ...] = ()
     text: str = ""  # as it was typed
     kin: tuple[tuple[str, str], ...] = ()  # criteria that it leaves out though a user may not expect so, and why
+    label: OfLabel | None = None  # then the values are its answers
 
     def accepts(self, result: Result) -> bool:
         edge, value = result

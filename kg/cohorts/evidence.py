@@ -35,6 +35,7 @@ class Evidence(NamedTuple):
     quotes: tuple[Quote, ...]
     doubt: str | None
     report: str | None = None  # per patient: the other report that the quotes are from
+    note: str | None = None  # of a label, in place of quotes: who or what gave it
 
 
 def evidence_for(criteria: Criteria, report: Report, case: Case, scopes: Sequence[Scope]) -> list[Evidence]:
@@ -46,6 +47,8 @@ def evidence_for(criteria: Criteria, report: Report, case: Case, scopes: Sequenc
     found = {}
     heading = [(name, value) for name in OF_THE_REPORT if (value := getattr(report, name)) is not None]
     for criterion, wanted in leaves(criteria):
+        if criterion.label:
+            continue
         indexes, doubts = set(), []
         for scope in scopes:
             for result in filter(criterion.accepts, scope.results):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from kg.cohorts.criteria import SIGNS, And, Criteria, CriteriaError, Criterion
+from kg.cohorts.criteria import SIGNS, And, Criteria, CriteriaError, Criterion, OfLabel
 from kg.cohorts.fields import COMPARISON, SIGN_WORDS, number, read_field
 from kg.graph.results import MARKER_EDGES, quantity_edge
 from kg.knowledge.vocabulary import Concept, Vocabulary
@@ -46,6 +46,8 @@ _SCORES = ("0", "1+", "2+", "3+")
 _IN_SITU = re.compile(r"her-?2 (?:by )?[fcs]?ish[ -]?(\+|-|positive|negative|equivocal)", re.IGNORECASE)
 _LOSS = re.compile(r"loss of (.+)|(.+) (?:(loss|lost)|(retained|intact))", re.IGNORECASE)
 _PERCENT = re.compile(rf"(.+?) ?({COMPARISON}) ?([^ %]+) ?%?")
+_NAME = r'"[^"]+"|(?:(?! (?:and|or|not|but)(?: |$))[^"()=!])+?'
+_LABEL = re.compile(rf"(gold )?label ({_NAME}) ?(==?|!=) ?({_NAME})", re.IGNORECASE)
 _ORIGIN = re.compile(r"(metastatic|recurrent|primary) (.+)", re.IGNORECASE)
 # Spellings are compared without their punctuation, which must not swallow a sign that was meant, as in !necrosis.
 _SPELLING = re.compile(r"\w(?:[\w ./:;,&()'+-]*[\w).])?")
@@ -70,6 +72,9 @@ class UnknownTerm(CriteriaError):
 
 
 def read_form(typed: str, vocabulary: Vocabulary) -> Criteria:
+    if found := _LABEL.fullmatch(typed):  # kg.cohorts.labels looks it up
+        name, answer = (each.strip('"') for each in found.group(2, 4))
+        return Criterion(typed, ("label",), (answer,), label=OfLabel(name, found[3].replace("==", "="), bool(found[1])))
     if concept := _find(typed, vocabulary):
         return _bare(concept, vocabulary)
     if found := _TNM.fullmatch(typed):  # a prefix holds for the categories after it too

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from kg.archive.index import Entry, Index, Table
+from kg.archive.labels import LabelStore
 from kg.cohorts.criteria import And, Criteria, Criterion, Not, Per
 from kg.graph.results import MARKER_EDGES, Doubt, Scope
 
@@ -117,7 +118,10 @@ class _Search:
     def _criterion(self, criterion: Criterion) -> tuple[set[Any], set[Any]]:
         # Beyond one tumor, it doesn't matter which tumor a finding is about.
         doubt = Doubt.WHOSE if self.units is None else Doubt.CONTRADICTED
-        held, sure = self.index.having(criterion.edges, criterion.values, criterion.bounds, doubt)
+        if label := criterion.label:
+            held, sure = LabelStore(self.index.database).scopes(label.name, criterion.values, gold=label.gold)
+        else:
+            held, sure = self.index.having(criterion.edges, criterion.values, criterion.bounds, doubt)
         if self.units is None:
             return held, sure
         return set(map(self.units.__getitem__, held)), set(map(self.units.__getitem__, sure))

@@ -1,6 +1,7 @@
 """Criteria as SPARQL that gives the same reports from any store that holds the graph.
 
-Nothing that a user typed gets into it: terms come from the vocabulary, and values from what the parser made.
+Nothing that a user typed gets into it as it was: terms come from the vocabulary, values from what the parser made, and
+a label's name and answers are escaped literals.
 """
 
 from collections.abc import Iterator
@@ -74,7 +75,11 @@ class _Compiler:
 
 def _pattern(criterion: Criterion, report: str, tumor: str, number: int) -> str:
     edge, _, marker = criterion.edges[0].partition(" ")
-    if marker:
+    if label := criterion.label:
+        source = 'dpo:source "gold" ; ' * label.gold
+        path = f"{report} dpo:scope {tumor} ; dpo:hasLabel ?label{number} . "
+        path += f"?label{number} dpo:labelName {literal(label.name)} ; {source}dpo:answer"
+    elif marker:
         result = f"dpo:isPositiveFor|dpo:isNegativeFor|dpo:isEquivocalFor {_term(marker)}"
         path = f"{tumor} dpo:quantified ?stain{number} . ?stain{number} {result} ; dpo:{edge}"
     elif edge in OF_THE_REPORT:

@@ -6,6 +6,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, Store, serialize
 
+from kg.graph.labels import quads_about, revisions
 from kg.graph.names import ONTOLOGY_GRAPH, PREFIXES, XSD, report_iri
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ def quads(store: Store, reports: Sequence[str], *, ontology: bool) -> Iterator[Q
     """Graph by graph, so that TriG and JSON-LD name each only once."""
     for graph in (*([ONTOLOGY_GRAPH] if ontology else []), *map(report_iri, reports)):
         yield from store.quads_for_pattern(None, None, None, NamedNode(graph))
+    for graph in sorted(revisions(store)):
+        yield from quads_about(store, graph, reports)
 
 
 def write_rdf(chosen: Iterable[Quad], form: str, file: IO[bytes]) -> None:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from pyoxigraph import NamedNode, RdfFormat, Store
 
 from kg.archive import ARCHIVE, Database, WorkspaceError
+from kg.graph.labels import label_graph, revisions
 from kg.graph.names import ONTOLOGY_GRAPH, report_iri
 from kg.graph.schema import ontology_quads, version_quad
 from kg.workspace.projector import Projector
@@ -44,12 +45,12 @@ def _graph_faults(projector: Projector, progress: Callable[[], None]) -> list[Fa
     with snapshots.upkeep():
         served = backlog.last_served()
         with snapshots.pinned() as snapshot:
-            faults = list(_compare(snapshot, projector, progress))
+            faults = list(_compare(snapshot, projector, served, progress))
         changed = backlog.after(served)
     return [fault for fault in faults if fault.place not in changed]
 
 
-def _compare(snapshot: Path, projector: Projector, progress: Callable[[], None]) -> Iterator[Fault]:
+def _compare(snapshot: Path, projector: Projector, served: int, progress: Callable[[], None]) -> Iterator[Fault]:
     store = Store.read_only(str(snapshot))
     unclaimed = {graph.value for graph in store.named_graphs()} - {ONTOLOGY_GRAPH}
     for stored in filter(None, map(projector.reports.get, projector.reports.ids())):
@@ -61,6 +62,12 @@ def _compare(snapshot: Path, projector: Projector, progress: Callable[[], None])
             yield from _difference(stored.id, found, projector.projection.quads(stored.report, case), iri)
         elif stored.reading.pipeline == projector.version:
             yield Fault(stored.id, f"its stored findings are damaged; {_REBUILD}")
+    shown = revisions(store)
+    unclaimed -= shown.keys()
+    for label, quads in projector.labelling.expected():
+        iri = label_graph(label.number)
+        if shown.get(iri) == label.revision and not projector.backlog.after(served):  # else it has moved on since
+            yield from _difference(iri, _quads(store, iri), quads, iri)
     for iri in sorted(unclaimed):
         yield Fault(unquote(iri.removeprefix(report_iri(""))), f"it is in the graph but not in the archive; {_REBUILD}")
     if not (found := _quads(store, ONTOLOGY_GRAPH)):

@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from kg.workspace.corrector import Corrector
     from kg.workspace.editor import Editor
     from kg.workspace.exports import Exports
+    from kg.workspace.labels import Labels
     from kg.workspace.ontologies import Ontologies
     from kg.workspace.queue import Queue
     from kg.workspace.recogniser import Recogniser
@@ -135,6 +136,13 @@ class Workspace:
 
     def _learned_names(self, report_id: str, text: str) -> set[str]:
         return self.recogniser.names(report_id, text)
+
+    @cached_property
+    def labels(self) -> Labels:
+        """Questions that are learned from a few reviewed reports, and answered for all."""
+        from kg.workspace.labels import Labels
+
+        return Labels(self._projector.labelling, self.privacy)
 
     @cached_property
     def _projector(self) -> Projector:

@@ -29,6 +29,7 @@ from kg.pipeline import Pipeline
 from kg.readers import Failure
 from kg.workspace.batches import write_in_batches
 from kg.workspace.editions import Edition, Editions
+from kg.workspace.labelling import Labelling
 
 _SHAPING = ("model", "graph/names", "graph/projection", "graph/results", "graph/schema", "graph/statements")
 _SHAPING_INDEX = ("cohorts/search", "curation/candidates", "curation/corrections")
@@ -72,6 +73,7 @@ class Projector:
         self.editions, self.corrections, self._patient_key = editions, corrections, patient_key
         self._shown = editions.current()  # the edition that the ontology's graph is likely to show
         self.version = _version(self._shown.pipeline)
+        self.labelling = Labelling(backlog.database, lambda: editions.current().pipeline, self.version)
 
     @property
     def pipeline(self) -> Pipeline:
@@ -148,6 +150,7 @@ class Projector:
         _load(draft, (ready[ticket] for ticket in changed.values() if ticket in ready))
         failures = self.load(draft, [key for key, ticket in changed.items() if ticket not in ready], jobs)
         self._show_knowledge(draft)
+        self.labelling.bring_up_to_date(draft.store, changed)
         self.snapshots.publish(draft)
         self.backlog.mark_served(max(changed.values(), default=since))
         return failures

@@ -27,7 +27,7 @@ _UNKNOWN = "no report has this id"
 @routes.get("/health")
 @needs(None, None)
 def health() -> Response:
-    return _json({"status": "ok"})
+    return json_response({"status": "ok"})
 
 
 @routes.get("/openapi.json")
@@ -41,8 +41,8 @@ def openapi() -> Response:
 def extract() -> Response:
     if sent := sent_files():
         return _extract_files(sent)
-    text = checked_text(_body().get("text"))
-    return _json(as_json(workspace().privacy.given(text), workspace().pipeline.read(text)))
+    text = checked_text(json_body().get("text"))
+    return json_response(as_json(workspace().privacy.given(text), workspace().pipeline.read(text)))
 
 
 @routes.post("/api/reports")
@@ -53,9 +53,9 @@ def add_report() -> Response:
         audit(reports=[outcome.id for outcome in summary.outcomes])
         reports = [outcome._asdict() | {"graph": report_iri(outcome.id)} for outcome in summary.outcomes]
         return _several(reports, summary.failures, 201 if summary.ids(Change.ADDED) else 200)
-    outcome = workspace().add(_body())
+    outcome = workspace().add(json_body())
     audit(reports=[outcome.id])
-    response = _json(outcome._asdict() | {"graph": report_iri(outcome.id)})
+    response = json_response(outcome._asdict() | {"graph": report_iri(outcome.id)})
     if outcome.change is Change.ADDED:
         response.status_code = 201
         response.location = url_for(".get_report", id=outcome.id)
@@ -66,7 +66,7 @@ def add_report() -> Response:
 @needs(Access.READER, "view report")
 def get_report(id: str) -> Response:
     report = workspace().report(id) or abort(404, _UNKNOWN)
-    return _json(report | {"graph": report_iri(id)})
+    return json_response(report | {"graph": report_iri(id)})
 
 
 @routes.delete("/api/reports/<id:id>")
@@ -79,7 +79,7 @@ def erase_report(id: str) -> Response:
 @needs(Access.ADMIN, "erase")
 def erase_patient(patient: str) -> Response:
     erased = workspace().erase(patient=patient) or abort(404, "no patient has this id")
-    return _json(erased._asdict())
+    return json_response(erased._asdict())
 
 
 @routes.get("/api/cohort")
@@ -87,7 +87,7 @@ def erase_patient(patient: str) -> Response:
 def cohort() -> Response:
     audit(criteria := request.args.get("q", ""))
     offset, limit = whole_number("offset", 0), whole_number("limit", PAGE, _MOST_EVIDENCE)
-    return _json(workspace().cohort(criteria, request.args.get("per") or "tumor").as_json(offset, limit))
+    return json_response(workspace().cohort(criteria, request.args.get("per") or "tumor").as_json(offset, limit))
 
 
 def _extract_files(sent: list[Source]) -> Response:
@@ -109,12 +109,12 @@ def _several(reports: list[Any], failures: list[Failure], status: int) -> Respon
         "failures": [{"source": each.source, "cause": each.cause} for each in failures[:_MOST_FAILURES]],
         "failed": len(failures),
     }
-    response = _json(body if reports else {"error": str(failures[0])} | body)
+    response = json_response(body if reports else {"error": str(failures[0])} | body)
     response.status_code = status if not failures else 207 if reports else 413 if failures[0].too_large else 400
     return response
 
 
-def _body() -> dict[str, Any]:
+def json_body() -> dict[str, Any]:
     # A form on another site can't send this type, although a browser would add a Basic password to it.
     if not request.is_json:
         abort(415, "send JSON, with Content-Type: application/json, or a file, with ?name=FILE")
@@ -125,5 +125,5 @@ def _body() -> dict[str, Any]:
     return body if isinstance(body, dict) else abort(400, "expected a JSON object")
 
 
-def _json(value: object) -> Response:
+def json_response(value: object) -> Response:
     return Response(orjson.dumps(value), mimetype="application/json")

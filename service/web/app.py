@@ -13,13 +13,14 @@ from werkzeug.routing import PathConverter
 from kg import Workspace
 from kg.archive import AccountError, DiskFull
 from kg.archive.cohorts import CohortError
+from kg.archive.labels import LabelError, UnknownLabel
 from kg.cohorts.criteria import CriteriaError
 from kg.errors import EditError, OntologyError, PathKGError, RecogniserError, StaleEdit
 from kg.graph.sparql import FormatError, QueryError, QueryStopped
 from kg.parallel import describe_fault
 from kg.readers import MAX_RECORD, ReportError, TooLarge
 from kg.workspace.visits import Refused
-from service.web import access, admin, api, ontologies, pages, recogniser, signin, sparql
+from service.web import access, admin, api, labels, ontologies, pages, recogniser, signin, sparql
 from service.web.files import InMemory
 
 _STATUS: dict[type[PathKGError], int] = {
@@ -34,6 +35,7 @@ _STATUS: dict[type[PathKGError], int] = {
 }
 _STATUS |= {AccountError: 400, Refused: 403, StaleEdit: 409, EditError: 400}
 _STATUS |= {OntologyError: 400, RecogniserError: 400}
+_STATUS |= {UnknownLabel: 404, LabelError: 400}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -83,7 +85,7 @@ def create_app(workspace: Workspace, hosts: Iterable[str] = ()) -> Flask:
     app.register_error_handler(Exception, _explain)
     for blueprint in (
         *pages.BLUEPRINTS,
-        *(part.routes for part in (api, recogniser, ontologies, sparql, signin, admin)),
+        *(part.routes for part in (api, labels, recogniser, ontologies, sparql, signin, admin)),
     ):
         app.register_blueprint(blueprint)
     return app

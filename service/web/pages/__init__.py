@@ -1,5 +1,5 @@
 """The pages on which a cohort is found, checked and exported. Their blueprints, in the order of the menu."""
 
-from service.web.pages import cohort, overview, query, report, search
+from service.web.pages import cohort, labels, overview, query, report, search
 
-BLUEPRINTS = (search.routes, report.routes, cohort.routes, query.routes, overview.routes)
+BLUEPRINTS = (search.routes, report.routes, cohort.routes, labels.routes, query.routes, overview.routes)
