@@ -7,6 +7,7 @@ from kg.text.passage import Passage
 CUE = T.pattern("[NO NOT HEDGE VERSUS HISTORY PURPOSE IF] | NUMBER PERCENT? FEATURE")
 TARGET = T.pattern("[TARGET SIGNAL CODE]")
 
+_HEDGED = T.pattern("[TARGET SIGNAL CODE GRADED]")
 _HEADS = T.TARGET + T.SIGNAL
 _SAID_OF = _HEADS + T.GRADED + T.GRADE + T.SYSTEM + T.CODE + T.WORD + T.SITE + T.TNM
 _STEP = T.pattern("""
@@ -105,7 +106,7 @@ def _by_cue(
         _hedge_last(tags, first, at, stances)
         return stance._replace(assertion=POSSIBLE, cue=cue)
     if tag == T.HEDGE:
-        if not TARGET.search(tags, at + 1, min(stop, at + 8)) and entry.words[-1] not in ("of", "for"):
+        if not _HEDGED.search(tags, at + 1, min(stop, at + 8)) and entry.words[-1] not in ("of", "for"):
             if at + 1 == stop or tags[at + 1] not in T.ORIGIN + T.QUALIFIER + T.WORD + T.SITE + T.GRADED:
                 _hedge_last(tags, first, at, stances)  # but "carcinoma, likely metastatic" doubts no carcinoma
             return None
@@ -148,6 +149,8 @@ def _after_head(passage: Passage, at: int, stop: int, stance: Stance, governed: 
             if stance.assertion is ABSENT and tags[at - 1] in T.LESION + T.DIAGNOSIS and (inner or governed)
             else stance
         )
+    if tag == T.BY and passage.entries[at - 1].words[-1] == "involvement" and T.DIAGNOSIS in tags[at : at + 4]:
+        return stance  # "no marrow involvement by lymphoma"
     definite = tags[at + 1 : at + 2] == T.THE
     if tag == T.OF:
         only_named = tags[at - 1] == T.INVASION or (tags[at - 1] == T.FEATURE and definite)

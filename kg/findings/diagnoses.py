@@ -23,6 +23,8 @@ def read_diagnosis(reading: Reading, first: int, head: int) -> int:
     """Returns where its phrase ends."""
     passage, sentence, stance = reading.passage, reading.sentence, reading.stance(head)
     tail = _TAIL.match(reading.tags, _past_aside(reading, head), sentence.stop)
+    if tail and stance.assertion is ABSENT and tail[0][0] == T.COMMA and T.CELL in tail[0]:
+        tail = None  # the next item of a list
     end = tail.end() if tail else head + 1
     concept, stop = reading.narrowed(head, first, head), head + 1
     if tail and (narrowed := reading.narrowed(head, first, end)) != concept:

@@ -14,6 +14,7 @@ from kg.terms.senses import completed
 _ELLIPSIS = T.pattern("([QUALIFIER SITE WORD]) (?:COMMA? [AND OR] | COMMA) $")
 _TEST_FOR = T.pattern("(?:METHOD|MARKER) FOR (?:[MARKER FEATURE] [COMMA AND OR]+)* $")
 _ECHO = T.pattern("COLON (NUMBER)? (?:NO [QUALIFIER CARRIER]*)? [INVASION FEATURE] (?![OF INTO TO IN COLON])")
+_STAINING_OF = T.pattern("SIGNAL OF THE $")
 _PREFIX = T.pattern("[WORD QUALIFIER] DASH [AND OR]")
 _IN_A_NODE = {"metastasis": "lymph node metastasis", "extracapsular extension": "extranodal extension"}
 _NODE_AFTER = T.pattern("(?:OF LESION)? [IN TO OF] [THE QUALIFIER SIDE SITE COUNT NUMBER OF]{0,6} NODE")
@@ -71,6 +72,7 @@ def _cells(reading: Reading, first: int, head: int, concept: str) -> None:
     stance, tags = reading.stance(head), reading.tags
     tested = stance.cue is not None and stance.cue[0] > head  # "the large cells are negative"
     marked = is_test_result(stance) and stance.relation and (stance.relation.syntax != "result" or tested)
+    marked = marked or _STAINING_OF.search(tags, max(reading.sentence.first, first - 3), first)
     if marked and "increased" not in reading.qualifiers(first, head):
         stance = reading.frame(head)  # the cells that a stain marks
     generic = concept in ("cell", "neoplastic cell")

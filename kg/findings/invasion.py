@@ -4,7 +4,7 @@ from kg.findings.carriers import carrier_of, head_in, subject_at
 from kg.findings.doubts import is_observation
 from kg.findings.mentions import is_definition
 from kg.findings.reading import Reading
-from kg.findings.stance import ABSENT, PLAIN, PRESENT, UNSTATED, Stance
+from kg.findings.stance import ABSENT, PLAIN, POSSIBLE, PRESENT, UNSTATED, Stance
 from kg.knowledge import tags as T
 from kg.model import Kind, Section
 from kg.triples.clause import Clause
@@ -169,7 +169,8 @@ def _add(reading: Reading, first: int, head: int, stop: int, stance: Stance, sit
     # Invasion of a named structure is too important to lose, unless the naked eye has judged it.
     sure = site is not None and stance.assertion is not UNSTATED and reading.sentence.section is not Section.GROSS
     concept = invasion_of(reading, site, first, stop)
-    if (sure and concept != "invasion") or is_observation(reading, first, head, stance, stop):
+    suspected = stance.assertion is POSSIBLE and reading.sentence.section is not Section.GROSS
+    if (sure and concept != "invasion") or suspected or is_observation(reading, first, head, stance, stop):
         reading.add(Kind.FEATURE, first, stop, stance, concept, site=site, subject=carrier_of(reading, head))
         while site and (listed := _LISTED.match(reading.tags, stop, reading.sentence.stop)):
             first, stop = listed.span(1)

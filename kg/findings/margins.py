@@ -38,7 +38,7 @@ def read_margins(reading: Reading) -> None:
     done = -1
     for number, (clause, says) in enumerate(zip(reading.clauses, reading.said, strict=True)):
         at = tags.rfind(T.MARGIN, clause.subject, clause.subject_stop)
-        again = at == done >= 0 and clause.governs and _is_status(reading, says)  # "negative for A and positive for B"
+        again = at == done >= 0 and clause.governs and is_status(reading, says)  # "negative for A and positive for B"
         stance = _of_subject(reading, at, number) if (at > done or again) and _name(says) != "invades" else None
         if not stance and (at := tags.find(T.MARGIN, clause.object, clause.object_stop)) > done:
             stance = _of_object(reading, at, clause, says)
@@ -101,8 +101,8 @@ def _name(says: Stance | None) -> str | None:
     return says.relation.name if says and says.relation else None
 
 
-def _is_status(reading: Reading, says: Stance | None) -> bool:
-    """Of the words for a positive stain, only "positive" itself is said of margins."""
+def is_status(reading: Reading, says: Stance | None) -> bool:
+    """Of the words for a positive stain, only "positive" itself is said of margins and nodes."""
     if says and says.cue and _name(says) == "isPositive":
         return any(entry.words[0].startswith("pos") for entry in reading.entries[says.cue[0] : says.cue[1]])
     return _name(says) in _STATUSES
@@ -122,7 +122,7 @@ def _of_subject(reading: Reading, at: int, number: int) -> Stance | None:
     """The status of a margin that is a clause's subject or a key, or stands in one."""
     tags, clause, says = reading.tags, reading.clauses[number], reading.said[number]
     name, value = _name(says), (clause.object, clause.object_stop)
-    if _is_status(reading, says):
+    if is_status(reading, says):
         return says
     if stance := _as_noun(reading, clause.subject, clause.subject_stop):
         return stance
@@ -153,7 +153,7 @@ def _of_object(reading: Reading, at: int, clause: Clause, says: Stance | None) -
     tags, name, first = reading.tags, _name(says), clause.object
     if tags[clause.relation - 1] == T.OF and clause.governs:
         return None  # "Extent of positive margins"
-    if _is_status(reading, says) and (clause.governs or name in ("isFree", "isNegative")):
+    if is_status(reading, says) and (clause.governs or name in ("isFree", "isNegative")):
         return None if _ASIDE.search(tags, clause.subject, clause.relation) else says
     if stance := _as_noun(reading, first, clause.object_stop):
         return stance

@@ -25,6 +25,10 @@ _ATTRIBUTIVE = T.pattern(
 )
 # "The glands are positive for A, and the spindle cells for B"
 _GAPPED = T.pattern("[AND COMMA] THE? [QUALIFIER SITE WORD]* ([CELL ASPECT]) FOR [MARKER COMMA AND QUALIFIER]* $")
+# Cells that a marker follows without a verb of theirs: "abnormal T cells, CD2+", "cells with spaces, which express"
+_OWNER = T.pattern("""
+    (?<!PERCENT OF) (?<!OF QUALIFIER) CELL ASPECT? (?:COMMA (?=MARKER) | (?:COMMA [^COMMA VERB]{1,6} COMMA)? WITH)
+""")
 _TESTS_OF_CHANGES = {
     "chromosomal translocation": Test.REARRANGEMENT,
     "chromosomal deletion": Test.DELETION,
@@ -132,6 +136,9 @@ def cells_of(reading: Reading, at: int, clause: Clause) -> Subject | None:
         else (clause.subject, clause.subject_stop)
     )
     cells = _paired_cells(reading, at, clause) or head_in(reading, *other)
+    vague = cells is None or tags[cells] != T.CELL or tags[cells - 2 : cells] == T.PERCENT + T.OF
+    if vague and at >= clause.object and (owner := _OWNER.search(tags, sentence.first, at)):
+        cells = owner.start()
     if (cells is None or tags[cells] != T.CELL) and (found := _CELLS_AFTER.match(tags, at, clause.object_stop)):
         cells = found.start(1) if cells is None or found[1] == T.CELL else cells
     if cells is None and T.METHOD not in tags[other[0] : other[1]]:

@@ -141,10 +141,13 @@ def _by_pattern(reading: Reading, at: int) -> Stance | None:
 def _by_default(reading: Reading, at: int, clause: Clause, says: Stance | None) -> Stance | None:
     """Prose has more verbs for staining than any list. A marker that a clause ties to cells is found in them."""
     own, stretch = reading.stance(at), reading.tags[clause.first : clause.object_stop]
-    if own.assertion is UNSTATED or (says and says.assertion is UNSTATED) or T.COLON in stretch:
+    if own.assertion is UNSTATED or (says and says.assertion is UNSTATED):
         return None
     if reading.knowledge.vocabulary.is_a(reading.entries[at].value, "genetic abnormality"):
-        return None if T.METHOD + T.FOR in stretch else own
+        in_karyotype = reading.entries[clause.first].words == ("karyotype",) and at >= clause.object
+        return None if T.METHOD + T.FOR in stretch or (T.COLON in stretch and not in_karyotype) else own
+    if T.COLON in stretch:
+        return None
     if (
         says
         and says.relation

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from kg.findings.margins import is_status
 from kg.findings.reading import Reading
 from kg.findings.scope import ABSENT, PRESENT
 from kg.knowledge import tags as T
@@ -10,10 +11,9 @@ from kg.triples.clause import Clause
 _HOLDS = T.pattern("[TUMOR FEATURE CELL INVASION]")
 _CANCER = frozenset({"malignant neoplasm", "metastasis", "neoplastic cell"})
 _INFLAMED = "reactive lymphadenitis"
-_RELATIONS = ("isPositive", "isNegative", "isInvolved", "isFree")
 _DENIED = T.pattern("(?:[RESULT NO] [FOR OF FROM]? | NO CARRIER) [MODIFIER]{0,3} $")
 _BENIGN = T.pattern("QUALIFIER [^NODE]{0,4} NODE | NODE [^NODE]{0,2} QUALIFIER")
-_NONE_OF = T.pattern("RESULT (?:OF THE? [MODIFIER AMOUNT]* NODE | RESULT)")  # "none of the nodes", "none positive"
+_NONE_OF = T.pattern("RESULT (?:OF THE? [MODIFIER AMOUNT]* NODE | BE? RESULT)")  # "none of the nodes", "none positive"
 
 
 class NodeStatus(NamedTuple):
@@ -66,7 +66,7 @@ def _is_denied(reading: Reading, first: int, at: int) -> bool:
 def _by_relation(reading: Reading, first: int, stop: int) -> NodeStatus | None:
     """ "The nodes are negative", "not involved"."""
     for clause, says in zip(reading.clauses, reading.said, strict=True):
-        if not says or not says.relation or says.relation.name not in _RELATIONS:
+        if says is None or not is_status(reading, says):
             continue
         decided = says.assertion in (PRESENT, ABSENT) and first <= clause.relation_stop <= stop
         if decided and _is_about_nodes(reading.tags, clause, first):

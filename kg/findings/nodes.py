@@ -45,6 +45,7 @@ _DEFINITION = T.pattern("(?:[^COLON]* COLON)? TNM [COLON OPEN DASH]")  # "pN1: m
 _NO_TALLY = T.pattern("[CELL BLOCK SCORE SYSTEM] | PROCEDURE COLON $")
 _AFTER_CATEGORY = T.pattern("TNM [^NUMBER]{0,3} $")
 _NUMBERED = T.pattern("[AMOUNT ROMAN]")
+_WITH_TUMOR = T.pattern("[WITH SHOWS] LESION")
 _SUMMING = T.pattern("[TOTAL TNM]")
 _ON_ANOTHER_SCALE = T.pattern("(?:[GRADE SCORE SYSTEM COMPONENT] [^NODE TNM ORIGIN TUMOR]{0,16} | MARKER .?) $")
 _LABELS = ("level", "station", "no", "part", "#", "zone", "chain", "group", "specimen", "block", "segment", "number")
@@ -244,8 +245,10 @@ def _tallied(reading: Reading, first: int, stop: int) -> bool | None:
     values = {entry.value for entry in key}
     if values & _SUBCOUNTS or _NO_TALLY.search(tags):
         return None
-    if values & _INVOLVED or T.DIAGNOSIS in tags:
-        return True
+    if values & _INVOLVED or T.DIAGNOSIS in tags or _WITH_TUMOR.search(tags):
+        return None if T.NO in tags else True
+    if not numbered and _named(reading) is None and not reading.in_nodes() and T.RESULT in tags:
+        return None  # "I found one"
     return False if numbered or T.EXAMINED in tags or values & {"isPresent", "isPending"} else None
 
 

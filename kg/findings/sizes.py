@@ -67,6 +67,8 @@ def _by_its_noun(reading: Reading, first: int, stop: int) -> str:
     tags, sentence = reading.tags, reading.sentence
     if reading.entries[stop].words == ("focus",) and stop < sentence.stop:
         return "tumor"
+    if reading.entries[sentence.first + 1].words == ("gland",) and not _NOUN.search(tags, sentence.first, first):
+        return "other"
     after = _ATTRIBUTE_OF.match(tags, stop, sentence.stop) if tags[first - 1] == T.THE else None
     found = after or _HOLDER.search(tags, max(sentence.first, first - 6), first)
     return "" if not found else "tumor" if found[1] in T.TUMOR else "other"

@@ -12,7 +12,7 @@ _CATEGORY = re.compile(
     |(?<=\d)(?P<inner>[pc]))?(?:\(m\)|(?<=p)S(?=N))?
     (?P<letter>[TNM]|(?<=p)[tnm](?=\d))(?:\)\ ?:\ ?|(?P<keyed>\ (?i:stage|category)\ ?:\ ?)|\.?\ ?)
     (?P<number>[0-4](?!\d|\.\d)|[OoQlIi](?=(?:[a-c][1il]?|[NMi]|mi)?\b|[pc]|[a-c]?[NMLVR][0-3OXx])|is\b|(?<=T)a\b|[Xx])
-    (?:\ ?(?P<detail>mic?\b|[a-dA-D][12]?(?=\b|[pcTNMGLVR])|b[il]\b))?""",
+    (?:(?:\ (?!c[TNM]))?(?P<detail>mic?\b|[a-dA-D][12]?(?=\b|[pcTNMGLVR])|b[il]\b))?""",
     re.VERBOSE,
 )
 _GROUP = re.compile(
@@ -25,8 +25,11 @@ _GROUP = re.compile(
 _DESCRIPTOR = re.compile(r"(?<![A-NP-WY-Zd-z-])(L|V|Pn|R)([012O])(?![\d/-]|[a-z]|\.\d)(?=\W|$|[LVRPG])")
 _DESCRIBED = {"L": "lymphatic invasion", "V": "venous invasion", "Pn": "perineural invasion", "R": None}
 _KEYED = re.compile(r"\b(?:[Pp]athologic(?:al)?|[Cc]linical) ([TNM])\W+[pc]?\1")  # a table's "Pathological T: T2"
+_PROSE = T.pattern("TNM BE QUALIFIER")  # "Serum T4 was normal"
+_LETTERED = T.pattern("[LESION NODE FEATURE] OPEN LETTER CLOSE COLON TNM")
 _BRACKETED = T.pattern("[DIAGNOSIS SITE] OPEN (TNM) CLOSE")
 _DEFINED = T.pattern("(?:^|COLON) SYMBOL? (TNM) [COLON COMMA] LESION")  # "T1a: Tumor 4 cm or less"
+_CASSETTES = T.pattern("BLOCK TNM [AND COMMA DASH]")
 _ALONE = re.compile(r"N[0O]|T[1-4][a-c]?")  # what is no cassette and no vertebra in those places
 _WORD_FOLLOWS = re.compile(r"\.?\s+(?![pc]?M\W?(?:[01xXOo]\b|not))[A-Za-z\d]")
 _DENIES = re.compile(r"\.?\s+(?:[A-Z]{4}|[a-z]{2})")  # "NO TUMOR"
@@ -67,6 +70,8 @@ def _speak_for_themselves(reading: Reading, found: list[re.Match[str]]) -> bool:
     """Cassettes are numbered M1, N1, T1, T2 too, but without a prefix and not in the order of TNM."""
     if any(category["prefix"] or category["keyed"] for category in found):
         return True
+    if _CASSETTES.search(reading.tags, reading.sentence.first, reading.sentence.stop):
+        return False
     order = "".join(category["letter"] for category in found)
     legible = sum(category["number"] in "01234Xx" for category in found)
     glued = len(found) > 1 and found[0].end() == found[1].start()
@@ -74,7 +79,8 @@ def _speak_for_themselves(reading: Reading, found: list[re.Match[str]]) -> bool:
 
 
 def _is_about_stage(reading: Reading, tags: str, start: int) -> bool:
-    if T.STAGE in tags or (reading.topic is not None and reading.topic[0] == T.STAGE):
+    under_heading = reading.topic is not None and reading.topic[0] == T.STAGE and not _PROSE.search(tags)
+    if T.STAGE in tags or under_heading or _LETTERED.search(tags):
         return True
     if _KEYED.search(reading.passage.text, max(0, start - 20), start + 3):
         return True

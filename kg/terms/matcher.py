@@ -82,6 +82,8 @@ class Matcher:
                     if gap not in doubtful or whole or not word or len(key) == 1:
                         break
                 if not word:
+                    if entries[at].tag == T.CLOSE and keys[at + 1] == "of":
+                        break  # "(intestinal type) of"
                     if at - best_at > 6 or (gap != G.GLUED and entries[at].tag in (T.OPEN, T.CLOSE)):
                         break
                     continue

@@ -16,7 +16,7 @@ from kg.text.passage import Passage
 _MAY_CHANGE = T.pattern("""
     [MARKER DIAGNOSIS METHOD HISTORY LEGEND] | WORD (?<=[CELL TUMOR THEY WHICH MARKER].)
   | PLUS (?<=OPEN.) | DASH (?<=[MARKER CODE OPEN COLON SLASH].)
-  | NUMBER (?<=THE.) (?=SITE? PROCEDURE) | FOR (?:(?<=PROCEDURE.)|(?<=IN WORD.))
+  | NUMBER (?<=THE.) (?=SITE? PROCEDURE) | FOR (?:(?<=PROCEDURE.)|(?<=PROCEDURE COMMA.)|(?<=IN WORD.))
   | RESULT (?<=[NO THE PREPOSITION CARRIER ADVERB QUALIFIER].)
 """)
 _YEAR = re.compile(r"(?:19|20)\d\d")

@@ -28,6 +28,9 @@ _DESCRIBES = T.pattern(
 )
 _OF_CELLS = T.pattern("[THE QUALIFIER]* CELL [BE SHOWS] | [^BLOCK]* SHOWS [^BLOCK]* CELL WITH [^BLOCK]* FEATURE")
 _QUOTES = T.pattern("[IN THE BUT]* ([HEADING METHOD PROCEDURE]) (?=[^COLON]* [DIAGNOSIS RESULT]) [^BUT SEMICOLON]+")
+_JUDGES = T.pattern("[COLON DASH AFFIRM RESULT UNIT]")
+_NAMES_SPECIMEN = T.pattern("[MODIFIER NODE COMMA AND PIECE NUMBER ROMAN]* PROCEDURE")
+_REASON = T.pattern("[WORD PLAIN COMMA PROCEDURE] FOR MODIFIER* DIAGNOSIS")
 _VERDICT = T.pattern("RESULT | GRADED | TNM TNM | SYSTEM")
 _EMPTY_LINE = re.compile(r"\n[^\S\n]*\n|\r\r")
 _VALUE_AND_KEY = T.pattern("COLON [^COLON]{2,}+ (?=COLON)")
@@ -40,6 +43,7 @@ _VERDICTS = (Section.DIAGNOSIS, Section.SYNOPTIC)
 _FORM = 3  # colons in one sentence
 _LONGEST_KEY = 7  # items
 _LONGEST_HISTORY = 10  # sentences; past that, the next heading is taken to be lost
+_LONGEST_PREAMBLE = 5  # sentences
 _ADDENDUM_TITLE = 25  # items after an addendum's heading within which "Diagnosis:" is the addendum's own
 
 # A sentence's first item and the one after it, its section, and whether a heading stands right before it
@@ -51,7 +55,7 @@ def split_sections(passage: Passage, sentences: Iterable[tuple[int, int]], lexic
     """The sentences without their headings and bullets."""
     marked = list(_mark_headings(passage, _cut_at_headings(passage, sentences), lexicon))
     section: Section | None = None
-    history_ends, headed = 0, False
+    history_ends, headed, opens = 0, False, True
     for number, (first, stop, heading) in enumerate(marked):
         if heading:
             section, headed = heading, True
@@ -62,12 +66,27 @@ def split_sections(passage: Passage, sentences: Iterable[tuple[int, int]], lexic
         if first < stop:
             implied = _implied(passage, first, stop, section)
             section, headed = implied, headed or implied is not section
+            opens = opens and section is None and number < _LONGEST_PREAMBLE
+            if opens and _is_clinical(passage, first, stop):
+                yield first, stop, Section.HISTORY, headed
+                continue
             if (quoted := _quoted_frozen(passage, first, stop, lexicon)) and section is not Section.GROSS:
                 yield first, quoted, Section.FROZEN, headed
                 first, headed = quoted, False
             if first < stop:
                 yield first, stop, section, headed
             headed = False
+
+
+def _is_clinical(passage: Passage, first: int, stop: int) -> bool:
+    """A sentence of the opening paragraphs that tells of the patient, though no heading says so."""
+    tags, entries = passage.tags[first:stop], passage.entries[first:stop]
+    if _JUDGES.search(tags) or any(e.tag == T.SHOWS and e.words[0] not in ("has", "had") for e in entries):
+        return False
+    if _NAMES_SPECIMEN.match(tags):
+        return False
+    told = _REASON.search(tags) or any(e.value == "clinical" or e.words == ("patient",) for e in entries)
+    return bool(told and _EMPTY_LINE.search(passage.text, passage.ends[stop - 1], passage.ends[stop - 1] + 300))
 
 
 def _quoted_frozen(passage: Passage, first: int, stop: int, lexicon: Lexicon) -> int | None:

@@ -72,6 +72,9 @@ P, A, Q, H = "present", "absent", "possible", "history"
         ("This was originally interpreted as [lymphoma].", [H]),
         ("[BRAF] mutation was previously detected in the primary tumor.", [H]),
         ("Outside diagnosis: [carcinoma].\nOur diagnosis: [melanoma].", [H, P]),
+        ("Marrow\n\nWorsening [anemia] two years after therapy.\n\nThere is [fibrosis].", [H, P]),
+        ("Liver biopsy\n\nTransplanted for [cirrhosis].\n\nThere is [cholestasis].", [H, P]),
+        ("Skin of the patient: [melanoma].\n\nThere is [ulceration].", [P, P]),
         ("This node from a 9-year-old shows [necrosis].", [P]),
         ("Status post biopsy for [carcinoma] with residual [ductal carcinoma in situ].", [H, P]),
         ("He has a history of [seminoma], and a scan is recommended.", [H]),
@@ -95,6 +98,8 @@ P, A, Q, H = "present", "absent", "possible", "history"
         ("[CK7] (positive), [p40] (negative), [TTF-1] (positive)", [P, A, P]),
         ("[HER2] (0-1+ negative, 2+ equivocal, 3+ positive): 3+", [P]),
         ("[CD45]dim, [CD7] subset+, [sCD3]- [cCD3]+", [P, P, A, P]),
+        ("There is no labeling of the [atypical cells] for [CD3].", [P, A]),
+        ("The cells mark with [BCL6], and not at all with [MUM1].", [P, A]),
         ("Testing for [NPM1] and [FLT3] mutations was negative.", [A, A]),
         ("Mutations in [KRAS] are not evaluated.", [None]),
         ("Antigens not expressed include [CD34] and [CD41].", [A, A]),
@@ -168,3 +173,31 @@ def test_only_a_growth_invades():
 )
 def test_numbers_that_are_no_part_of_a_size(text, sizes):
     assert [finding.value for finding in findings_of(text, ["size"])] == sizes
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("The lymph node architecture is preserved.", []),
+        ("I found one mitosis.", []),
+        ("Nine pelvic lymph nodes are examined and none is involved.", ["0/9"]),
+        ("Number of lymph nodes examined: 14\nNumber of lymph nodes with tumor: 2", ["2/14"]),
+        ("Deeper levels were cut on blocks T2 and M1.", []),
+        ("Staged cT3 cN0.", ["T3", "N0"]),
+        ("Staged as pT3a N2. Serum T4 was normal.", ["T3a", "N2"]),
+        ("Tumor (T): T3\nNodes (N): N2a", ["T3", "N2a"]),
+    ],
+)
+def test_node_counts_and_stages(text, values):
+    assert [finding.value for finding in findings_of(text, ["nodes", "stage"])] == values
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Adenocarcinoma (intestinal type) of the stomach.", "intestinal"),
+        ("Karyotype: 46,XY,t(9;22)(q34;q11.2)[20]", "9;22"),
+    ],
+)
+def test_concepts_among_brackets(text, expected):
+    assert any(expected in finding.concept for finding in findings_of(text))
