@@ -1,7 +1,7 @@
 """The whole flow from a text to its case."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -36,6 +36,7 @@ class Pipeline:
         self._terms, self.engine = tuple(terms), engine or Grammar()
         self.knowledge = Knowledge(terms, edits)
         self._matcher = Matcher(self.knowledge.lexicon)
+        self.is_word = self._matcher.tokenizer.speller.knows  # whether English or the vocabulary has it
         self.vocabulary, self.ontology = self.knowledge.vocabulary, self.knowledge.ontology
 
     def edited(self, edits: Sequence[Sequence[Change]]) -> Pipeline:
@@ -45,20 +46,18 @@ class Pipeline:
         """How many processes may read with it."""
         return wanted if self.engine.forks else 1
 
-    def is_word(self, word: str) -> bool:
-        """Whether English or the vocabulary has it."""
-        return self._matcher.tokenizer.speller.knows(word)
-
     def match(self, text: str) -> Passage:
         return self._matcher.match(without_markup(text))
 
-    def outline(self, text: str | Passage) -> tuple[Passage, Iterator[Placed]]:
+    def outline(self, text: str) -> tuple[Passage, Iterator[Placed]]:
         """A text's words and terms, and its sentences with their sections."""
-        passage = self.match(text) if isinstance(text, str) else text
+        passage = self.match(text)
         return passage, split_sections(passage, split_sentences(passage), self.knowledge.lexicon)
 
-    def extract(self, text: str | Passage) -> Extraction:
-        passage, placed = self.outline(text)
+    def extract(self, text: str) -> Extraction:
+        return self.extract_outlined(*self.outline(text))
+
+    def extract_outlined(self, passage: Passage, placed: Iterable[Placed]) -> Extraction:
         sentences, specimens = split_specimens(passage, placed, self.vocabulary)
         return atomize(passage, sentences, specimens, self.engine, self.knowledge)
 

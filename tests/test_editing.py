@@ -1,6 +1,7 @@
 """Edits of the vocabulary: what they change, what is refused, and that every way in sees them."""
 
 import json
+import random
 import subprocess
 import sys
 
@@ -12,6 +13,9 @@ from kg.cohorts.criteria import CriteriaError
 from kg.errors import EditError, StaleEdit
 from kg.knowledge import changes as C
 from kg.knowledge.knowledge import Knowledge
+from kg.knowledge.overlay import overlaid
+from kg.knowledge.vocabulary import read_terms
+from kg.pipeline import default_pipeline
 from kg.workspace.projector import Projector
 from service.cli import main
 
@@ -233,9 +237,7 @@ def test_an_edit_is_refused_with_its_reason(filled, change, reason):
 def test_a_batch_may_come_in_any_order_and_names_its_faulty_spellings(filled):
     batch = [C.Add("b-oma", ("a-oma",), ("lymphoma", "with")), C.Add("a-oma", kind="diagnosis")]
     assert [each[:2] for each in filled.editor.problems(batch)] == [(0, "lymphoma"), (0, "with")]
-    assert "cycle" not in str(
-        filled.editor.problems([C.Add("a-oma", ("b-oma",)), C.Add("b-oma", ("a-oma",))]) or "cycle"
-    )
+    assert filled.editor.problems([C.Add("a-oma", ("b-oma",)), C.Add("b-oma", ("a-oma",))]) != []
 
 
 def test_a_stale_edit_is_refused_only_where_it_meets_the_other(workspace):
@@ -299,7 +301,7 @@ def test_another_site_imports_the_edits(workspace, tmp_path):
 def test_the_hierarchy_counts_reports(filled):
     found = filled.editor.browse("lymphomas")
     assert (found["concept"]["reports"], found["concept"]["path"][0]) == (3, "disease")
-    assert [each["reports"] for each in found["children"][:2]] == [2, 2] or found["children"][0]["reports"] >= 2
+    assert {each["label"]: each["reports"] for each in found["children"]}["Hodgkin lymphoma"] == 1
     assert "3  " in vocab(filled, "show", "hematolymphoid neoplasm").stdout
     assert "did you mean “lymphoma”" in vocab(filled, "show", "lymphomma").stderr
 
@@ -309,3 +311,23 @@ def test_a_frozen_cohort_cites_the_edit(workspace):
     frozen = workspace.studies.freeze(workspace.studies.save("All", "lymphoma").saved.number)
     assert frozen.saved.frozen.vocabulary == workspace.status().vocabulary
     assert workspace.status().vocabulary.endswith("+1")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_run_of_changes_leaves_a_sound_vocabulary(seed):
+    chance, shipped = random.Random(seed), default_pipeline().vocabulary
+    labels = [label for label, each in shipped.concepts.items() if each.kind == "site" or each.site][seed::9]
+    changes = []
+    for number in range(400):
+        one, other, new = *chance.sample(labels, 2), f"zebroid {number}"
+        kin = chance.choice(sorted(shipped.concepts[one].ancestors))
+        options = [C.Retire(one), C.Merge(one, other), C.Merge(kin, one), C.Move(one, (other,)), C.Rename(one, new)]
+        changes.append(chance.choice([*options, C.Add(new, (one,), site=other), C.Spell(one, other), C.Retire(kin)]))
+    vocabulary, [problems] = overlaid(read_terms(), [changes])
+    names = {each.name for each in vocabulary.concepts.values()}
+    assert 0 < len({each.change for each in problems}) < 350
+    assert len(names) == len(vocabulary.concepts)
+    assert names >= set(vocabulary.aliases.values())
+    assert names.isdisjoint(vocabulary.aliases)
+    assert {label for _, label in vocabulary.spellings.values()} == vocabulary.concepts.keys()
+    assert all(vocabulary.find(label).label == label for label in vocabulary.concepts)

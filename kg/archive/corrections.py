@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from kg.archive.database import Database
+from kg.archive.database import Database, WorkspaceError
 from kg.errors import EditError
 from kg.model import Finding
 
@@ -68,7 +68,10 @@ def _plain(finding: Finding) -> dict[str, object]:
 
 
 def _correction(number: int, report: str, version: int, who: str, time: str, *findings: bytes) -> Correction:
-    was, now = (_finding(plain) if (plain := msgspec.json.decode(each)) else None for each in findings)
+    try:
+        was, now = (_finding(plain) if (plain := msgspec.json.decode(each)) else None for each in findings)
+    except msgspec.DecodeError:
+        raise WorkspaceError(f"correction {number} is damaged; restore a backup") from None
     return Correction(number, report, version, who, time, was, now)
 
 

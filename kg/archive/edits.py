@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from kg.archive.database import Database
+from kg.archive.database import Database, WorkspaceError
 from kg.errors import EditError
 from kg.knowledge.changes import Change, summary
 
@@ -61,4 +61,7 @@ class Edits:
 
 
 def _edit(number: int, time: str, who: str, note: str, changes: bytes, undoes: int | None, later: int | None) -> Edit:
-    return Edit(number, time, who, note, msgspec.json.decode(changes, type=tuple[Change, ...]), undoes, later)
+    try:
+        return Edit(number, time, who, note, msgspec.json.decode(changes, type=tuple[Change, ...]), undoes, later)
+    except msgspec.DecodeError:
+        raise WorkspaceError(f"edit {number} of the vocabulary is damaged; restore a backup") from None

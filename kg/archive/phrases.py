@@ -20,6 +20,7 @@ class Candidate(NamedTuple):
     end: int
     kind: str = "phrase"  # a concept's kind, `relation`, or `phrase` where that is not known
     weight: float = 1.0  # how likely it is to be a finding
+    wording: str = ""  # where that is not the text's own
 
 
 class Keyed(NamedTuple):
@@ -43,8 +44,8 @@ class Place(NamedTuple):
 
 def keyed(text: str, candidates: Iterable[Candidate]) -> list[Keyed]:
     found: dict[str, Keyed] = {}
-    for start, end, kind, weight in candidates:
-        key = " ".join(word_keys(text[start:end]))
+    for start, end, kind, weight, wording in candidates:
+        key = wording or " ".join(word_keys(text[start:end]))
         earlier = found.get(key)
         found[key] = (
             earlier._replace(weight=earlier.weight + weight) if earlier else Keyed(key, kind, start, end, weight)

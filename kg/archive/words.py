@@ -60,8 +60,12 @@ class WordIndex:
         return {row[0] for row in self._rows("SELECT report FROM mentions WHERE number > ?", number)}
 
     def unindexed(self) -> list[str]:
-        select = "SELECT id FROM reports EXCEPT SELECT report FROM worded JOIN words_docsize ON id = number"
+        """The reports that an edit would pass over."""
+        select = "SELECT id FROM reports WHERE id NOT IN (SELECT report FROM worded)"
         return [row[0] for row in self._rows(select)]
+
+    def mend(self) -> None:
+        self._rows("INSERT INTO worded (report) SELECT id FROM reports WHERE id NOT IN (SELECT report FROM worded)")
 
 
 def _quoted(word: str) -> str:

@@ -56,7 +56,8 @@ def _new_spellings(change: C.Change) -> tuple[str, ...]:
 
 
 def overlapping(mine: Sequence[C.Change], theirs: Sequence[C.Change], vocabulary: Vocabulary) -> bool:
-    """Whether they changed a concept or a phrase that I change, or reshaped one that I name."""
+    """Whether they changed a concept or a phrase that I change, or reshaped one that I name. Two who only add
+    spellings or codes are not in each other's way."""
 
     def things(texts: Iterator[str]) -> set[str]:
         return {found.label if (found := vocabulary.find(text)) else spelling_key(text) for text in texts}
@@ -66,4 +67,9 @@ def overlapping(mine: Sequence[C.Change], theirs: Sequence[C.Change], vocabulary
 
     reshaping = [each for each in theirs if isinstance(each, C.Move | C.Merge | C.Retire)]
     named = things(text for each in mine for text in (*getattr(each, "parents", ()), getattr(each, "into", "")) if text)
-    return bool(subjects(mine) & subjects(theirs) or named & subjects(reshaping))
+    deciding = [[each for each in side if not isinstance(each, C.Spell | C.Code)] for side in (mine, theirs)]
+    return bool(
+        subjects(deciding[0]) & subjects(theirs)
+        or subjects(mine) & subjects(deciding[1])
+        or named & subjects(reshaping)
+    )

@@ -47,3 +47,20 @@ def browse(database: Database, vocabulary: Vocabulary, spelling: str | None) -> 
     shown = {name: getattr(concept, name) for name in _SHOWN}
     more = {"reports": counts[concept.label], "own": is_own(concept), "reserved": concept.label in reserved_labels()}
     return {"concept": shown | {"path": path[:-1]} | more, "children": lines}
+
+
+def matching_terms(vocabulary: Vocabulary, typed: str, most: int = 12) -> list[dict[str, str | None]]:
+    """For a curator who is typing a term: those with a spelling that holds it, the plainest first."""
+    key = spelling_key(typed[:200])
+    ranked = sorted(
+        (own != key, not own.startswith(key), spelling != label, len(spelling), label, spelling)
+        for own, (spelling, label) in (vocabulary.spellings.items() if key[1:] else ())
+        if key in own
+    )
+    best: dict[str, str] = {}
+    for *_, label, spelling in ranked:
+        best.setdefault(label, spelling)
+    return [
+        {"label": label, "kind": vocabulary.concepts[label].kind, "spelling": None if spelling == label else spelling}
+        for label, spelling in list(best.items())[:most]
+    ]

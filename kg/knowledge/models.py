@@ -24,7 +24,7 @@ class LinearModel:
     """The first line names the answers; each other line has a feature and its weight for each of them."""
 
     def __init__(self, name: str) -> None:
-        header, *rows = _read(name)
+        header, *rows = read_model(name)
         self._answers = header[1:]
         # A feature's weights are packed into one integer, so that one call of `sum` adds up all the answers' scores.
         self._weights = {
@@ -64,7 +64,7 @@ class Ranker:
     """
 
     def __init__(self, name: str, lead: float = 0.0) -> None:
-        self._weights = {feature: float(weight) for feature, weight in _read(name)[1:]}
+        self._weights = {feature: float(weight) for feature, weight in read_model(name)[1:]}
         self._lead = lead
 
     def __call__(self, candidates: Mapping[str, Sequence[str]]) -> str:
@@ -73,6 +73,6 @@ class Ranker:
         return NO_CHOICE if others and scores[best] - scores[others[0]] < self._lead else best
 
 
-def _read(name: str) -> list[list[str]]:
+def read_model(name: str) -> list[list[str]]:
     lines = (files("kg.data.vocab") / "models" / f"{name}.tsv").read_text(encoding="utf-8").splitlines()
     return [line.split("\t") for line in lines]

@@ -5,8 +5,10 @@ out. So a new edit is refused for its problems, while an old one outlives an upg
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from kg.knowledge import changes as C
@@ -54,6 +56,19 @@ class _Overlay:
         self._problems: list[Problem] = []
         self._at = 0
         draft.resolve(_REFERENCES)
+
+    @cached_property
+    def _referrers(self) -> dict[str, set[str]]:
+        """For each label, at least the concepts that name it."""
+        found = defaultdict(set)
+        for label in self.draft.rows:
+            for column in _REFERENCES:
+                for other in self._list(label, column):
+                    found[other].add(label)
+        return found
+
+    def _naming(self, label: str) -> list[str]:
+        return [other for other in self._referrers[label] if other in self.draft.rows]
 
     def replay(self, edit: Sequence[C.Change]) -> list[Problem]:
         self._problems = []
@@ -132,9 +147,10 @@ class _Overlay:
             if site and self._inherited(site, "kind") != "site":
                 self._note(f"“{site}” is no site")
                 site = None
-            cells = {"label": label, "behavior": change.behavior, "site": site}
+            cells = {"label": label, "behavior": change.behavior}
             self.draft.rows[label] = _PLACE, {name: value for name, value in cells.items() if value}
             self._set(label, "parents", fitting or [ROOTS[kind]])
+            self._set(label, "site", [site] if site else [])
         for spelling in change.spellings:
             self._spell(label, spelling)
         for code in change.codes:
@@ -200,6 +216,8 @@ class _Overlay:
             self.draft.own.discard(spelling_key(new))
         self.draft.rows[new] = _PLACE, self.draft.rows[label][1] | {"label": new, "name": name}
         self._set(new, "synonyms", (each for each in (label, *self._list(label, "synonyms")) if each != new))
+        for column in _REFERENCES:
+            self._set(new, column, self._list(label, column))
         self._redirect(label, new)
 
     def _move(self, label: str, parents: list[str]) -> None:
@@ -233,16 +251,20 @@ class _Overlay:
         self._bequeath(label)
         for key in [key for key, (_, other) in self.draft.spellings.items() if other == label]:
             self._drop(key)
-        self.draft.names = {name: other for name, other in self.draft.names.items() if other != label}
+        for name in [name for name, other in self.draft.names.items() if other == label]:
+            del self.draft.names[name]
         self._replace_references(label, {"parents": self._list(label, "parents")})
 
     def _bequeath(self, label: str) -> None:
         """Before a concept goes, its children get what they had from it."""
         own = self.draft.rows[label][1]
         icdo = [code for code in self._list(label, "codes") if code.startswith("ICDO:")][:1]
-        for child, (_, row) in self.draft.rows.items():
-            if label in row.get("parents", "") and self._list(child, "parents")[0] == label:
-                row |= {name: own[name] for name in INHERITED if name in own and name not in row}
+        for child in self._naming(label):
+            row = self.draft.rows[child][1]
+            if self._list(child, "parents")[:1] == (label,):
+                for column in INHERITED:
+                    if column in own and column not in row:
+                        self._set(child, column, [own[column]])
                 if icdo and "ICDO:" not in row.get("codes", ""):
                     self._set(child, "codes", (*self._list(child, "codes"), *icdo))
 
@@ -254,10 +276,10 @@ class _Overlay:
 
     def _replace_references(self, old: str, new: dict[str, tuple[str, ...]]) -> None:
         del self.draft.rows[old]
-        for label, (_, row) in self.draft.rows.items():
+        for label in self._naming(old):
             for column in _REFERENCES:
-                if old in row.get(column, ""):
-                    labels = _replaced(listed(row[column]), old, new.get(column, ()))
+                if old in (named := self._list(label, column)):
+                    labels = _replaced(named, old, new.get(column, ()))
                     self._set(label, column, (each for each in labels if each != label))
 
     def _must_be_free(self, label: str, done: str) -> None:
@@ -292,6 +314,8 @@ class _Overlay:
         row = self.draft.rows[label][1]
         if cell := "|".join(dict.fromkeys(values)):
             row[column] = cell
+            for other in listed(cell) if column in _REFERENCES and "_referrers" in vars(self) else ():
+                self._referrers[other].add(label)
         else:
             row.pop(column, None)
 

@@ -32,6 +32,10 @@ def check(database: Database, projector: Projector, progress: Callable[[], None]
         faults = [
             Fault(key, f"its text is not the one that came in; {_RESTORE}") for key in projector.reports.altered()
         ]
+        faults += (
+            Fault(key, f"it is missing from the index of words; {_REBUILD}")
+            for key in projector.reports.words.unindexed()
+        )
         return faults + _graph_faults(projector, progress)
     except WorkspaceError as error:
         return [Fault(ARCHIVE, str(error))]
@@ -60,6 +64,8 @@ def _compare(snapshot: Path, projector: Projector, served: int, progress: Callab
             yield Fault(stored.id, f"it is missing from the graph; {_REBUILD}")
         elif case := stored.reading.case_for(projector.version):  # what a stale report should give is not known
             yield from _difference(stored.id, found, projector.projection.quads(stored.report, case), iri)
+            if (own := projector.due(stored).corrections) and case != projector.reread(stored, own):
+                yield Fault(stored.id, f"its findings don't show its corrections; {_REBUILD}")
         elif stored.reading.pipeline == projector.version:
             yield Fault(stored.id, f"its stored findings are damaged; {_REBUILD}")
     shown = revisions(store)

@@ -1,11 +1,10 @@
 """`Workspace.corrections`: a curator fixes, adds and rejects the findings of single reports."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from kg.archive import Database, Stored
 from kg.archive.corrections import Correction
-from kg.curation.corrections import Placed
 from kg.curation.effects import described
 from kg.curation.facts import as_gold, revised
 from kg.errors import EditError, StaleEdit
@@ -43,19 +42,22 @@ class Corrector:
         self._projector.catch_up()
         return correction
 
+    def reports(self) -> Sequence[str]:
+        """Those with corrections, the most recently corrected first."""
+        return [*dict.fromkeys(each.report for each in reversed(self._store.all()))]
+
     def list(self, report_id: str | None = None) -> list[dict[str, Any]]:
         """Those of one report, or of all, each with its `flag` if it is not applied."""
-        ids = [report_id] if report_id is not None else dict.fromkeys(each.report for each in self._store.all())
+        ids = [report_id] if report_id is not None else self.reports()
         return [line for stored in filter(None, map(self._reports.get, ids)) for line in self._lines(stored)]
 
     def export(self) -> Iterator[dict[str, Any]]:
         """Each report that has a correction in force, with all its facts as labels."""
-        for stored in filter(None, map(self._reports.get, sorted({each.report for each in self._store.all()}))):
+        for stored in filter(None, map(self._reports.get, sorted(self.reports()))):
             if not all(each.flag for each in self._projector.due(stored).corrections):
                 yield as_gold(stored.id, self._privacy.text(stored.report), self._projector.case(stored))
 
     def _lines(self, stored: Stored) -> Iterator[dict[str, Any]]:
-        placed: Placed
         for placed in self._projector.due(stored).corrections:
             correction, text = placed.correction, stored.report.text
             if placed.flag and not placed.carried:

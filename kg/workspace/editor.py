@@ -75,6 +75,7 @@ class Editor:
         self._database, self._projector, self._privacy = database, projector, privacy
         self._editions, self._reports = projector.editions, projector.reports
         self._log, self._index = projector.editions.log, projector.reports.words
+        self._previewed: _Trial | None = None  # its edit need not read the same reports again
 
     def revision(self) -> int:
         return self._log.revision()
@@ -183,6 +184,9 @@ class Editor:
         with self._database.transaction():
             self._index.catch_up()
             written = self._index.last_written()
+        kept, self._previewed = self._previewed, None
+        if kept and kept.after is after and (kept.before.revision, kept.written) == (before.revision, written):
+            return kept
         ids = sorted(self._reached(before.pipeline, after))
         trial = _Trial(before, after, written, [], [], ids[TRIED:])
         edition = Edition(before.revision + 1, (), after)
@@ -214,10 +218,11 @@ class Editor:
         return reports_reached(self._index, before, after) | revived
 
     def _preview(self, trial: _Trial, what: str) -> Preview:
+        self._previewed = trial
         version, examples = self._projector.version, list[Example]()
-        for stored, prepared in trial.changed:
-            after = prepared.reading.case_for(version)
-            if len(examples) < _EXAMPLES and after:
+        changed = [pair for pair in trial.changed if self._reports.has(pair[0].id)]  # an erasure leaves a trial valid
+        for stored, prepared in changed[:_EXAMPLES]:
+            if after := prepared.reading.case_for(version):
                 before: Case = self._projector.case(stored)
                 examples.append(example(stored.id, self._privacy.text(stored.report), before, after))
         cohorts = cohort_effects(
@@ -227,7 +232,7 @@ class Editor:
             trial.after.vocabulary,
             {stored.id: prepared.reading.results for stored, prepared in trial.changed},
         )
-        ids = [stored.id for stored, _ in trial.changed]
+        ids = [stored.id for stored, _ in changed]
         return Preview(trial.before.revision, what, ids, len(trial.unread), examples, cohorts)
 
     def _commit(

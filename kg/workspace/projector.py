@@ -96,14 +96,15 @@ class Projector:
 
     def read(self, report: Report, corrections: Sequence[Placed], edition: Edition) -> Prepared:
         pipeline = edition.pipeline
-        passage = pipeline.match(report.text)
-        case = corrected_case(pipeline.extract(passage), corrections, pipeline.knowledge)
+        passage, outline = pipeline.outline(report.text)
+        sentences = list(outline)
+        case = corrected_case(pipeline.extract_outlined(passage, sentences), corrections, pipeline.knowledge)
         scopes = scopes_of(case, pipeline.vocabulary)
         reading = Reading.of(case, self.version, index_entries(scopes))._replace(
             revision=edition.revision,
             corrections=tuple(each.correction.number for each in corrections),
             labels=sorted(labels_in(case)),
-            phrases=keyed(report.text, candidates(passage, case, pipeline.knowledge)),
+            phrases=keyed(report.text, candidates(passage, sentences, case, pipeline)),
         )
         return Prepared(report, reading, self.projection_of(pipeline).quads(report, case, scopes))
 
@@ -116,10 +117,11 @@ class Projector:
 
     def case(self, stored: Stored) -> Case:
         """As the archive has it, or read again where that is stale."""
-        if case := stored.reading.case_for(self.version):
-            return case
+        return stored.reading.case_for(self.version) or self.reread(stored, self.due(stored).corrections)
+
+    def reread(self, stored: Stored, corrections: Sequence[Placed]) -> Case:
         pipeline = self.pipeline
-        return corrected_case(pipeline.extract(stored.report.text), self.due(stored).corrections, pipeline.knowledge)
+        return corrected_case(pipeline.extract(stored.report.text), corrections, pipeline.knowledge)
 
     def remember(self, edition: Edition) -> None:
         """Knowing what the ontology's graph shows now lets the next writer change only what differs."""
@@ -186,7 +188,7 @@ class Projector:
 
     def _from_archive(self, due: Due) -> _Restored:
         stored = due.stored
-        if case := stored.reading.case_for(self.version):
+        if not due.corrections and (case := stored.reading.case_for(self.version)):
             return _Restored(self.projection.quads(stored.report, case), None)
         prepared = self.read(stored.report, due.corrections, self.editions.current())
         return _Restored(prepared.quads, stored._replace(reading=prepared.reading))

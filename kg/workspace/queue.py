@@ -10,6 +10,7 @@ import msgspec
 
 from kg.archive import Database
 from kg.archive.phrases import READER, Candidate, Phrases, Place, keyed
+from kg.curation.candidates import INVASION
 from kg.curation.effects import Snippet
 from kg.curation.grouping import Group, grouped
 from kg.curation.proposals import Proposer
@@ -41,7 +42,7 @@ class Item(NamedTuple):
     id: str
     phrase: str
     kind: str
-    findings: int  # about as many as it would add
+    score: float  # its mentions, each weighed by how likely it is to be a finding
     reports: int
     variants: list[str]
     examples: list[Usage]
@@ -137,11 +138,11 @@ class Queue:
         variants = list(
             {spelling_key(each): each for each in variants if spelling_key(each) != spelling_key(phrase)}.values()
         )
-        kinds = Counter(place.kind for place, _ in places)
+        kinds = Counter("feature" if place.kind == INVASION else place.kind for place, _ in places)
         kind = max(kinds, key=lambda each: (each != "phrase", kinds[each]))
         examples = [usage for _, usage in places]
         sources = sorted({place.source for place, _ in places})
-        counts = max(1, round(group.weight)), self._phrases.count_reports(list(group.keys))
+        counts = round(group.weight, 3), self._phrases.count_reports(list(group.keys))
         return Item(item_id, phrase, kind, *counts, variants, examples, sources, self._propose(phrase, variants, kind))
 
     def _usages(self, key: str, most: int, masked: Callable[[str], str]) -> list[tuple[Place, Usage]]:
@@ -173,5 +174,5 @@ def _wording(usages: Iterable[tuple[Place, Usage]]) -> str:
             is_symbol = not word.replace("-", "").isalpha() or (kind == "marker" and word.isupper()) or len(word) < 2
             yield word if is_symbol or (word.isupper() and len(word) < 5 and word == quote) else word.lower()
 
-    forms = Counter(" ".join(plain(usage.quote, place.kind)) for place, usage in usages)
+    forms = Counter(at.key if at.kind == INVASION else " ".join(plain(usage.quote, at.kind)) for at, usage in usages)
     return min(forms, key=lambda form: (len(form), -forms[form]))

@@ -37,6 +37,7 @@ class Upkeep:
         projector, backlog = self._projector, self._backlog
         if projector.reports.stale(projector.version):
             backlog.owe(Chore.REBUILD)  # their readings change before the graph does
+        projector.reports.words.mend()
         chores, since = backlog.chores(), backlog.last_issued()
         with self._snapshots.draft(place, empty=True) as draft:
             failures = projector.load(draft, projector.reports.ids(), jobs, progress)

@@ -221,10 +221,10 @@ def import_edits(file: Path, dry_run: bool, jobs: int | None) -> None:
 @click.option("--limit", type=click.IntRange(1, 1000), default=20, show_default=True)
 @click.option("--rejected", is_flag=True, help="Those that were rejected instead.")
 def queue(limit: int, rejected: bool) -> None:
-    """Print the phrases that the vocabulary lacks: id, findings, reports, phrase, proposal and an example."""
+    """Print the phrases that the vocabulary lacks: id, score, reports, phrase, proposal and an example."""
     for item in open_workspace().queue.items(limit, rejected=rejected):
         _, before, quote, after = item.examples[0]
-        cells = item.id, item.findings, item.reports, item.phrase, C.summary(item.proposal), f"{before}[{quote}]{after}"
+        cells = item.id, item.score, item.reports, item.phrase, C.summary(item.proposal), f"{before}[{quote}]{after}"
         click.echo("\t".join(map(str, cells)))
 
 

@@ -20,7 +20,7 @@ from kg.graph.sparql import FormatError, QueryError, QueryStopped
 from kg.parallel import describe_fault
 from kg.readers import MAX_RECORD, ReportError, TooLarge
 from kg.workspace.visits import Refused
-from service.web import access, admin, api, labels, ontologies, pages, recogniser, signin, sparql
+from service.web import access, admin, api, curation, labels, ontologies, pages, recogniser, signin, sparql
 from service.web.files import InMemory
 
 _STATUS: dict[type[PathKGError], int] = {
@@ -85,7 +85,7 @@ def create_app(workspace: Workspace, hosts: Iterable[str] = ()) -> Flask:
     app.register_error_handler(Exception, _explain)
     for blueprint in (
         *pages.BLUEPRINTS,
-        *(part.routes for part in (api, labels, recogniser, ontologies, sparql, signin, admin)),
+        *(part.routes for part in (api, curation, labels, recogniser, ontologies, sparql, signin, admin)),
     ):
         app.register_blueprint(blueprint)
     return app

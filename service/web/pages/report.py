@@ -38,6 +38,7 @@ def page() -> str:
         trail=trail,
         evidence=trail.cited() if trail else set(),
         note=workspace().privacy.note,
+        corrections=workspace().corrections.list(report_id),
         timeline=timeline,
         drawing=draw(report, workspace().pipeline.ontology),
         graph=report_iri(report_id),
