@@ -124,6 +124,7 @@ def test_reports_beyond_those_that_are_tried_are_refreshed_too(workspace, monkey
     monkeypatch.setattr("kg.workspace.editor.TRIED", 1)
     move = [C.Move("follicular lymphoma", ("Hodgkin lymphoma",))]
     assert workspace.editor.preview(move)[2:4] == (["L1"], 1)
+    assert workspace.editor.preview(move).examples[0].gained == ["is a Hodgkin lymphoma"]
     workspace.editor.apply(move)
     assert cohort(workspace, "Hodgkin lymphoma") == ["H1", "L1", "L2"]
 

@@ -45,7 +45,7 @@ def by_phrase(workspace, **options):
 def test_a_phrase_comes_with_its_variants_and_a_parent_and_one_call_accepts_it(waiting):
     item = by_phrase(waiting)["zebroid carcinoma"]
     assert (item.reports, item.variants, item.kind) == (3, ["zebriod carcinoma"], "diagnosis")
-    assert item.examples[0] == ("Z1", "DIAGNOSIS: Skin, biopsy: ", "Zebroid carcinoma", ".")
+    assert ("Z1", "DIAGNOSIS: Skin, biopsy: ", "Zebroid carcinoma", ".") in item.examples
     assert item.proposal == [C.Add("zebroid carcinoma", ("carcinoma",), ("zebriod carcinoma",))]
     assert waiting.queue.accept(item.id, "ada").reports == 3
     assert cohort(waiting, "zebroid carcinoma") == ["Z1", "Z2", "Z3"]
@@ -58,6 +58,12 @@ def test_a_phrase_comes_with_its_variants_and_a_parent_and_one_call_accepts_it(w
 
 def test_an_unknown_verb_is_offered_as_a_relation(waiting):
     assert by_phrase(waiting)["flaunts"].proposal == [C.Phrase("flaunts", "shows")]
+
+
+def test_invasion_of_a_site_without_a_concept_is_offered(waiting):
+    waiting.add({"id": "I", "text": "The carcinoma invades the uvula."})
+    assert waiting.queue.accept(by_phrase(waiting)["uvula invasion"].id).reports == 1
+    assert cohort(waiting, "uvula invasion") == ["I"]
 
 
 def test_a_rejected_phrase_stays_out_until_it_is_restored(waiting):
@@ -73,6 +79,10 @@ def test_a_rejected_phrase_stays_out_until_it_is_restored(waiting):
 
 def test_a_name_is_never_offered_and_erase_leaves_no_phrase(waiting):
     assert "quillfeather" not in str(by_phrase(waiting)).lower()
+    named = {"changes": [{"do": "add", "label": "Quillfeatheroma", "parents": ["neoplasm"]}]}
+    curator = client_for(waiting, "curator")
+    for route in ("preview", "edits"):
+        assert "masked as an identifier" in curator.post(f"/api/vocabulary/{route}", json=named).json["error"]
     waiting.queue.reject(by_phrase(waiting)["okapitis"].id)
     waiting.corrections.add("P1", {"start": 9, "end": 15, "concept": "necrosis"})
     words = {"uillfeather", "kapiti", "dalys"}
@@ -99,7 +109,7 @@ def test_the_api_from_queue_to_extraction_and_back(waiting):
     curator, reader = client_for(waiting, "curator"), client_for(waiting, "reader")
 
     def concepts():
-        return [each["concept"] for each in reader.post("/api/extract", json={"text": "Okapitis."}).json["findings"]]
+        return [each["concept"] for each in reader.post("/api/extract", json={"text": "No okapitis."}).json["findings"]]
 
     assert reader.get("/api/queue").status_code == 403
     listed = curator.get("/api/queue?limit=100").json

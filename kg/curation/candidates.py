@@ -31,6 +31,8 @@ _ENDS = _UNKNOWN + T.OBSERVATION + T.MARKER + T.SITE + T.NODE + T.PROCEDURE + T.
 _INNER = T.OF + T.NUMBER  # floor of mouth, level 7 node
 _LONGEST = 4  # items
 _LEAST = -5.0  # log-odds
+_NAMED = T.DIAGNOSIS + T.FEATURE + T.CELL
+_AS_NEW = -4.0
 _HOPELESS = -6.0  # what a last word adds to them, where no first word makes up for it
 _UNMATCHED = (Kind.DIAGNOSIS, Kind.FEATURE, Kind.MARKER, Kind.PHRASE)
 _AS_UNMATCHED = 0.1  # what an unmatched finding or an unknown verb weighs by being one
@@ -90,7 +92,7 @@ class Scout:
     """A phrase's weight adds up from its two edges and its shape, so each of those is worked out once."""
 
     def __init__(self, pipeline: Pipeline) -> None:
-        self._is_word, self._term_words = pipeline.is_word, pipeline.knowledge.lexicon.shipped_words
+        self._is_word, self._term_words = pipeline.is_word, pipeline.knowledge.lexicon.words
         self._opening = lru_cache(1 << 16)(lambda *edge: self._weight(self._edge("first", *edge)))
         self._closing = lru_cache(1 << 16)(lambda *edge: self._weight(self._edge("last", *edge)))
         self._kind = lru_cache(1 << 14)(lambda *edge: _kinds()(self._edge("last", *edge), Span(0, 0)))
@@ -105,7 +107,11 @@ class Scout:
                     continue
                 for first in firsts:
                     opening = self._opening(entries[first], entries[first - 1], gaps[first])
-                    if (score := opening + closing + self._shaped(tags[first : last + 1], section)) > _LEAST:
+                    score = opening + closing + self._shaped(tags[first : last + 1], section)
+                    # The model has seen few new words but OCR's noise, and so makes too little of one before a term.
+                    if first == last - 1 and tags[last] in _NAMED and entries[first].words[0] not in self._term_words:
+                        score = max(score, _AS_NEW) if tags[first] in _UNKNOWN else score
+                    if score > _LEAST:
                         # The root of its probability: a frequent phrase is worth a look even where that is low.
                         weight = (1 + math.exp(-score)) ** -0.5
                         yield Candidate(passage.starts[first], passage.ends[last], self._kind(*edge), weight)

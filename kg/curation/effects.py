@@ -13,7 +13,7 @@ from kg.cohorts.search import search
 from kg.knowledge.vocabulary import Vocabulary
 from kg.model import Case, Finding
 
-_AROUND = 70  # characters
+_AROUND = 50  # characters
 _NAMED = 5
 
 
@@ -50,9 +50,13 @@ class CohortEffect(NamedTuple):
     error: str | None = None  # why its criteria could no longer be read
 
 
-def example(report_id: str, text: str, before: Case, after: Case) -> Example:
+def example(
+    report_id: str, text: str, before: Case, after: Case, vocabularies: tuple[Vocabulary, Vocabulary]
+) -> Example:
     """The first place at which the findings differ, and the fields that do."""
     old, new = (Counter((each.start, each.end, described(each)) for each in case.findings) for case in (before, after))
+    if old == new:
+        old, new = (_under(case, vocabulary) for case, vocabulary in zip((before, after), vocabularies, strict=True))
     lost, gained = sorted(old - new), sorted(new - old)
     start, end, _ = (gained or lost or [(0, 0, "")])[0]
     here = ([what for first, last, what in side if first < end and start < last] for side in (lost, gained))
@@ -63,6 +67,13 @@ def example(report_id: str, text: str, before: Case, after: Case) -> Example:
             lost_here += [f"{name} = {was}"] * (was is not None)
             gained_here += [f"{name} = {now}"] * (now is not None)
     return Example(report_id, *Snippet.of(text, start, end), lost_here, gained_here)
+
+
+def _under(case: Case, vocabulary: Vocabulary) -> Counter[tuple[int, int, str]]:
+    known = ((each, vocabulary.concepts.get(each.concept or "")) for each in case.findings)
+    return Counter(
+        (each.start, each.end, f"is a {label}") for each, concept in known if concept for label in concept.ancestors
+    )
 
 
 def described(finding: Finding) -> str:

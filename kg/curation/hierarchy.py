@@ -51,11 +51,11 @@ def browse(database: Database, vocabulary: Vocabulary, spelling: str | None) -> 
 
 def matching_terms(vocabulary: Vocabulary, typed: str, most: int = 12) -> list[dict[str, str | None]]:
     """For a curator who is typing a term: those with a spelling that holds it, the plainest first."""
-    key = spelling_key(typed[:200])
+    key, letters = spelling_key(typed[:200]), typed.strip().lower()  # the key takes a last "i" or "s" for a plural
     ranked = sorted(
         (own != key, not own.startswith(key), spelling != label, len(spelling), label, spelling)
         for own, (spelling, label) in (vocabulary.spellings.items() if key[1:] else ())
-        if key in own
+        if key in own or letters in spelling.lower()
     )
     best: dict[str, str] = {}
     for *_, label, spelling in ranked:

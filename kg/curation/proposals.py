@@ -61,6 +61,8 @@ class Proposer:
                 for each in self._by_ending.get(ending, ())
                 if kind == "phrase" or each.kind in _KIN.get(kind, (kind,))
             ]
+            if not alike and len(ending) > 4:  # a long ending says more than a guessed kind
+                alike = self._by_ending.get(ending, [])
             if len(alike) > (not ending.startswith(" ")) * 3:
                 return self._shared(alike)
         return ROOTS.get(kind, ROOTS["feature"])

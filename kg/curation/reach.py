@@ -145,7 +145,8 @@ class _Search:
             return {*near, *self._foreign, *({word + "s"} & self._counts.keys())}
         slips = 2 if len(word) < 7 else 3
         close = process.extract(word, self._words, scorer=Levenshtein.distance, score_cutoff=slips, limit=None)
-        return {*(raw for raw, *_ in close), *self._containing(word[: max(_SHORT, len(word) - 2)]), *self._foreign}
+        stem = word[: max(_SHORT, len(word) - 2)]
+        return {*(raw for raw, *_ in close), *self._containing(stem), *self._endings(word), *self._foreign}
 
     def _containing(self, part: str) -> Iterator[str]:
         lines, end = self._lines, 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -16,14 +17,14 @@ from kg.curation.reach import changed_entries, reports_reached
 from kg.errors import EditError, StaleEdit
 from kg.knowledge.changes import Change, as_changes, summary, tidied
 from kg.knowledge.overlay import Problem
-from kg.model import Case
+from kg.masking import MASK
 from kg.parallel import each_report
 from kg.pipeline import Pipeline
 from kg.readers import Failure
 from kg.workspace.editions import Edition
 from kg.workspace.privacy import Privacy
 from kg.workspace.projector import Due, Prepared, Projector
-from kg.workspace.visits import author
+from kg.workspace.visits import author, visit
 
 TRIED = 1000  # reports that are read before an edit; any others that it may change are read after it
 _EXAMPLES = 5
@@ -101,7 +102,7 @@ class Editor:
 
     def preview(self, changes: Iterable[Change], *, base: int | None = None, jobs: int | None = 1) -> Preview:
         batch = tidied(changes)
-        return self._preview(self._try(*self._edit(batch, base), jobs), summary(batch))
+        return self._preview(self._try_edit(batch, base, jobs), summary(batch))
 
     def apply(
         self,
@@ -115,7 +116,9 @@ class Editor:
         """Returns once cohorts and the graph show the edit. `base` is the revision that the editor last saw."""
         batch = tidied(changes)
         base = self.revision() if base is None else base
-        return self._commit(lambda: self._edit(batch, base), batch, who, " ".join(note.split())[:200], None, jobs)
+        return self._commit(
+            lambda: self._try_edit(batch, base, jobs), batch, who, " ".join(note.split())[:200], None, jobs
+        )
 
     def preview_undo(self, number: int, *, jobs: int | None = 1) -> Preview:
         edit = self._log.get(number)
@@ -128,7 +131,7 @@ class Editor:
         edit = self._log.get(number)
         if edit.undoes:
             return self.apply(edit.changes, who, edit.note, jobs=jobs)
-        return self._commit(lambda: self._undo(number), edit.changes, who, edit.note, number, jobs)
+        return self._commit(lambda: self._try(*self._undo(number), jobs), edit.changes, who, edit.note, number, jobs)
 
     def export(self) -> bytes:
         """The edits that stand, as JSON for another site. Authors are left out."""
@@ -219,12 +222,6 @@ class Editor:
 
     def _preview(self, trial: _Trial, what: str) -> Preview:
         self._previewed = trial
-        version, examples = self._projector.version, list[Example]()
-        changed = [pair for pair in trial.changed if self._reports.has(pair[0].id)]  # an erasure leaves a trial valid
-        for stored, prepared in changed[:_EXAMPLES]:
-            if after := prepared.reading.case_for(version):
-                before: Case = self._projector.case(stored)
-                examples.append(example(stored.id, self._privacy.text(stored.report), before, after))
         cohorts = cohort_effects(
             self._database,
             [each._replace(name=self._privacy.note(each.name)) for each in SavedCohorts(self._database).all()],
@@ -232,12 +229,29 @@ class Editor:
             trial.after.vocabulary,
             {stored.id: prepared.reading.results for stored, prepared in trial.changed},
         )
-        ids = [stored.id for stored, _ in changed]
-        return Preview(trial.before.revision, what, ids, len(trial.unread), examples, cohorts)
+        ids = [stored.id for stored, _ in trial.changed if self._reports.has(stored.id)]
+        return Preview(trial.before.revision, what, ids, len(trial.unread), self._examples(trial), cohorts)
+
+    def _examples(self, trial: _Trial) -> list[Example]:
+        vocabularies = trial.before.pipeline.vocabulary, trial.after.vocabulary
+        changed = (pair for pair in trial.changed if self._reports.has(pair[0].id))  # not erased since the trial
+        return [
+            example(stored.id, self._privacy.text(stored.report), self._projector.case(stored), after, vocabularies)
+            for stored, prepared in islice(changed, _EXAMPLES)
+            if (after := prepared.reading.case_for(self._projector.version))
+        ]
+
+    def _try_edit(self, batch: tuple[Change, ...], base: int | None, jobs: int | None) -> _Trial:
+        """A name that became a term would show in the graph, and its preview would say whose reports have it."""
+        trial = self._try(*self._edit(batch, base), jobs)
+        examples = self._examples(trial) if visit().masked else []
+        if 2 * sum(MASK in each.quote for each in examples) > len(examples):
+            raise EditError("these words are masked as an identifier in the reports; only an admin can make this edit")
+        return trial
 
     def _commit(
         self,
-        plan: Callable[[], tuple[Edition, Pipeline]],
+        attempt: Callable[[], _Trial],
         changes: Sequence[Change],
         who: str,
         note: str,
@@ -246,7 +260,7 @@ class Editor:
     ) -> Applied:
         """The edit is tried beside other writers, and again if another edit has come in meanwhile."""
         while True:
-            trial = self._try(*plan(), jobs)
+            trial = attempt()
             self._projector.remember(trial.before)
             # During the turn no writer of the graph can meet a reading whose concepts it doesn't know yet.
             with self._projector.snapshots.turn(), self._database.transaction():

@@ -31,7 +31,7 @@ export function showPreview(place, preview, most = 3) {
   const head = element("strong", {}, preview.reports ? `${counted(preview.reports, "report")} would change.` : "No report would change.");
   const examples = preview.examples.slice(0, most).map((each) => {
     const effects = [...each.lost.map((what) => element("del", {}, what)), ...each.gained.map((what) => element("ins", {}, what))];
-    const outcome = element("div", {}, ...(effects.length ? effects : ["Its findings stay, under other broader terms."]));
+    const outcome = element("div", {}, ...(effects.length ? effects : ["Only details of its findings change."]));
     return element("li", {}, reportLink(each.report), " ", each.before, element("b", {}, each.quote), each.after, outcome);
   });
   const cohorts = preview.cohorts.map((each) => {
