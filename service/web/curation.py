@@ -98,21 +98,21 @@ def queue() -> Response:
     return json_response({"revision": revision, "items": [item.as_json() for item in items]})
 
 
-@routes.post("/queue/<item>/accept")
+@routes.post("/queue/<string:item>/accept")
 @needs(Access.CURATOR, "edit vocabulary")
 def accept(item: str) -> Response:
     sent = _sent(_Edit) if request.get_data() else _Edit()
     return _applied(workspace().queue.accept(item, changes=sent.changes, base=sent.base))
 
 
-@routes.post("/queue/<item>/reject")
+@routes.post("/queue/<string:item>/reject")
 @needs(Access.CURATOR, "reject phrase")
 def reject(item: str) -> Response:
     workspace().queue.reject(item)
     return Response(status=204)
 
 
-@routes.post("/queue/<item>/restore")
+@routes.post("/queue/<string:item>/restore")
 @needs(Access.CURATOR, "restore phrase")
 def restore(item: str) -> Response:
     workspace().queue.restore(item)
