@@ -177,6 +177,9 @@ INCLUDED = "included"  # it is a share of the count before it
 REVISED = "revised"  # it takes the place of the earlier one
 ADDED = "added"  # it stands beside the earlier one
 
+# The qualifiers of a marker that is given to one of two tumors in a part
+FOCI = ("first focus", "second focus")
+
 # The qualifier of a size that is no one lesion's: a stage's limit, or a sum
 BOUND = "bound"
 

@@ -1,11 +1,12 @@
 """Which of a report's diagnoses are one tumor."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
-from kg.case.facts import Facts, differ, is_background, is_vague, stands
+from kg.case.facts import Facts, differ, is_background, is_vague, own_side, stands
 from kg.case.kinship import are_alike, are_kin, are_siblings, is_mixed
 from kg.knowledge.vocabulary import Concept
-from kg.model import ADDED, Assertion, Finding, Kind, Section
+from kg.model import ADDED, FOCI, Assertion, Finding, Kind, Section
 
 RANKS = {"malignant": 3, "uncertain": 2, "in situ": 1}
 _LISTS_TUMORS = (Section.DIAGNOSIS, None)  # elsewhere, another name mostly describes a tumor that is listed there
@@ -23,6 +24,7 @@ class Group:
     specimens: dict[str | None, None] = field(default_factory=dict)  # an ordered set
     side: str | None = None  # where that tells it from another tumor
     organ: str | None = None  # the same, as an ICD-O code
+    focus: str | None = None  # the same
 
     @property
     def behavior(self) -> str | None:
@@ -51,7 +53,31 @@ def group_diagnoses(facts: Facts) -> list[Group]:
         group.side, group.organ = group.side or side, group.organ or organ
     for group in groups:
         group.mentions.sort()
+    groups = [focus for group in groups for focus in _foci(group, groups, facts)][:_MOST]
     return groups + _unnamed(groups, facts)
+
+
+def _foci(group: Group, groups: list[Group], facts: Facts) -> list[Group]:
+    """One diagnosis may stand for several tumors, which the stains then tell apart by focus or by side."""
+    if group.behavior != "malignant" or sum(other.behavior == "malignant" for other in groups) > 1:
+        return [group]
+    stains = [finding for finding in facts.findings if _is_own_stain(finding)]
+    parts = dict.fromkeys(
+        f.specimen for f in stains if f.specimen and "." in f.specimen and f.specimen not in group.specimens
+    )
+    if len(parts) > 1:
+        return [replace(group, specimens={label: None}) for label in parts]
+    if all(any(focus in finding.qualifiers for finding in stains) for focus in FOCI):
+        return [replace(group, focus=focus) for focus in FOCI]
+    sides = {own_side(finding) for finding in stains}
+    may_be_two = group.side is None and not _comes_in_pieces(group.concepts.values())
+    if may_be_two and {"left", "right"} <= sides:
+        return [replace(group, side=side) for side in ("left", "right")]
+    return [group]
+
+
+def _comes_in_pieces(concepts: Iterable[Concept]) -> bool:
+    return any(not concept.ancestors.isdisjoint(_IN_PIECES) for concept in concepts)
 
 
 def _precedence(finding: Finding, facts: Facts) -> tuple[bool, ...]:
@@ -88,7 +114,7 @@ def _is_apart(
     if finding.specimen is None or finding.specimen in group.specimens or facts.has_spread(finding):
         return False
     in_prostate = facts.organ(facts.part_site(finding)) == "C61"
-    if in_prostate or any(facts.vocabulary.is_a(finding.concept, kind) for kind in _IN_PIECES):
+    if in_prostate or _comes_in_pieces([facts.concept(finding)]):
         return False
     return finding.specimen in stained and any(label and label in stained for label in group.specimens)
 

@@ -7,7 +7,7 @@ from kg.case.facts import VERDICTS, Facts, is_vague
 from kg.case.kinship import is_mixed
 from kg.knowledge.models import Chooser
 from kg.knowledge.vocabulary import Concept
-from kg.model import Finding
+from kg.model import Finding, Section
 
 _ANY_GLANDULAR = "8140/3"
 
@@ -25,8 +25,9 @@ def choose_name(mentions: list[Finding], facts: Facts, model: Chooser) -> str:
     if all(_detail(concept) < 2 for concept in names):  # the verdict leaves the type open, and prose may settle it
         in_prose = _narrowest([concepts[name] for name in by_name])
         names = list({concept.label: concept for concept in in_prose + [c for c in names if _detail(c)]}.values())
-    if first := next((concepts[name] for name in listed if concepts[name] in names), None):
-        names = [first] if is_mixed(first) else names  # what follows it are its components
+    diagnosed = (facts.concept(finding) for finding in mentions if finding.section in (Section.DIAGNOSIS, None))
+    if (first := next((concept for concept in diagnosed if concept in names), None)) and is_mixed(first):
+        return first.label  # what follows it are its components
     if len({concept.icdo for concept in names}) == 1:
         return max(names, key=lambda concept: (len(concept.ancestors), len(by_name[concept.label]))).label
     return model({concept.label: list(_features(concept, names, by_name, facts)) for concept in names})

@@ -44,7 +44,8 @@ class _Ties:
 
     def __init__(self, facts: Facts, lesions: Sequence[Lesion]) -> None:
         self.facts, self.findings, self.lesions = facts, facts.findings, lesions
-        self._owner = {number: index for index, lesion in enumerate(lesions) for number in lesion.mentions}
+        # A diagnosis that several tumors share is the first one's.
+        self._owner = {n: index for index, lesion in reversed(list(enumerate(lesions))) for n in lesion.mentions}
         self._diagnoses = [number for number, finding in enumerate(self.findings) if _is_particular(finding)]
         self._everyone = list(range(len(lesions)))
         self._placed: dict[tuple[object, ...], list[int]] = {}
@@ -58,6 +59,8 @@ class _Ties:
         if key not in self._placed:
             self._placed[key] = self._in_place(finding, named or self._everyone)
         candidates = self._placed[key]
+        if in_focus := [index for index in candidates if self.lesions[index].focus in finding.qualifiers]:
+            return in_focus
         if finding.kind is Kind.MARKER and not named and self._is_of_another_lesion(number, candidates):
             return []
         return self._last_named(number, candidates) if len(candidates) > 1 else candidates
@@ -149,7 +152,8 @@ class _Ties:
         finding = self.findings[number]
         at = bisect_left(self._diagnoses, number)
         earlier = [n for n in self._diagnoses[max(0, at - 6) : at] if self._owner.get(n) in candidates]
-        if not earlier or finding.kind in (Kind.NODES, Kind.MARGIN):
+        shared = len({tuple(self.lesions[index].mentions) for index in candidates}) < len(candidates)
+        if not earlier or shared or finding.kind in (Kind.NODES, Kind.MARGIN):
             return candidates
         last = self.findings[earlier[-1]]
         same_passage = (last.section, last.specimen) == (finding.section, finding.specimen)

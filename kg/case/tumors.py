@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from kg.case.facts import VERDICTS, Facts, differ, is_vague
+from kg.case.facts import VERDICTS, Facts, differ, is_vague, stands
 from kg.case.groups import RANKS, Group, group_diagnoses
 from kg.case.names import choose_name
 from kg.case.origins import Place, Sites
 from kg.knowledge.knowledge import Knowledge
-from kg.model import Finding, Kind, Origin, Section
+from kg.model import Assertion, Finding, Kind, Origin, Section
 
 _WEIGHTS = {Section.DIAGNOSIS: 3, Section.SYNOPTIC: 3, Section.ADDENDUM: 3, None: 2}
 # Nodes, liver, lung, pleura, bone, peritoneum, brain and adrenal: another organ's tumor in them has spread there.
@@ -25,6 +25,7 @@ class Lesion(NamedTuple):
     mentions: list[int]  # its diagnoses, as indexes of findings
     specimens: dict[str | None, None]
     side: str | None  # where that tells it from another tumor
+    focus: str | None  # the same
 
 
 def find_tumors(facts: Facts, knowledge: Knowledge) -> list[Lesion]:
@@ -56,9 +57,12 @@ def _describe(group: Group, facts: Facts, sites: Sites, knowledge: Knowledge) ->
     place = sites.place(group, name, origin)
     if origin is Origin.PRIMARY and _lies_elsewhere(own, place, facts):
         origin = Origin.METASTATIC
+    elif origin is Origin.PRIMARY and _is_called_metastasis(group.mentions, place, facts):
+        origin = Origin.METASTATIC
+        place = sites.place(group, name, origin)
     if place.site:
         name = knowledge.narrower.at_site(name, place.site)
-    return Lesion(name, group.behavior, origin, place, group.mentions, group.specimens, group.side)
+    return Lesion(name, group.behavior, origin, place, group.mentions, group.specimens, group.side, group.focus)
 
 
 def _origin(mentions: list[int], facts: Facts) -> Origin:
@@ -83,6 +87,20 @@ def _is_counted(number: int, facts: Facts) -> bool:
     counts = [other for other in facts.findings[max(0, number - 1) : number + 2] if other.kind is Kind.NODES]
     beside = any(max(finding.start - other.end, other.start - finding.end) < _BESIDE for other in counts)
     return beside and finding.origin is Origin.METASTATIC and not facts.in_nodes(finding)
+
+
+def _is_called_metastasis(mentions: list[int], place: Place, facts: Facts) -> bool:
+    """ "Adenocarcinoma, favor metastasis" in the liver, of a report that has no nodes or stage that it could mean."""
+    if place.stated or not mentions or facts.organ(place.site) not in _SEEDED:
+        return False
+    if any(finding.kind in (Kind.NODES, Kind.STAGE) for finding in facts.findings):
+        return False
+    return any(
+        finding.concept == "metastasis"
+        and finding.assertion in (Assertion.PRESENT, Assertion.POSSIBLE)
+        and stands(finding)
+        for finding in facts.findings[mentions[0] + 1 : mentions[0] + 3]
+    )
 
 
 def _lies_elsewhere(own: list[Finding], place: Place, facts: Facts) -> bool:

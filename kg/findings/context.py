@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 
+from kg.findings.foci import tell_apart
 from kg.findings.reading import Reading
 from kg.knowledge import tags as T
 from kg.knowledge.vocabulary import Concept
@@ -16,12 +17,20 @@ _LIES_IN = T.pattern(
 _TITLE = T.pattern(
     "[SIDE AND QUALIFIER THE]* (SITE) [^VERB TUMOR NODE MARGIN RESULT]{0,8}? (?:COLON|DASH|SHOWS|WITH|$)"
 )
+_MEASURED = T.pattern("(?:BE|SIZE) COMPARE? NUMBER")
 _ELSEWHERE = T.pattern("[SITE NODE MARGIN]")
 _REVISING = frozenset({"revised", "revise", "amended", "corrected", "reclassified", "changed", "instead", "rather"})
 _ADDING = frozenset(
     {"also", "separate", "second", "incidental", "incidentally", "another", "addition", "additionally", "component"}
 )
 _OF_COPIES = frozenset({"amplification", "isAmplified", "isUnamplified"})
+_REFLEX = T.pattern("[^MARKER]{1,10} [COMMA SEMICOLON OPEN] [WORD QUALIFIER PLAIN]? (METHOD) [BE COLON]* NOT? RESULT")
+_IN_SITU = "in situ hybridization"
+_RESOLVED = {  # by the relation, and whether it is denied
+    ("isPositive", False): Assertion.PRESENT, ("isAmplified", False): Assertion.PRESENT,
+    ("isNegative", False): Assertion.ABSENT, ("isUnamplified", False): Assertion.ABSENT,
+    ("isAmplified", True): Assertion.ABSENT,
+}  # fmt: skip
 _RECENT = 40  # findings
 _REVISION_REACH = 15  # items before a sentence, so that its heading counts
 
@@ -30,6 +39,9 @@ def read_context(reading: Reading, before: int) -> None:
     """Complete the findings that the sentence has added to the `before` that there were."""
     sentence, findings = reading.sentence, reading.findings
     tags = reading.tags[sentence.first : sentence.stop]
+    if T.MARKER in tags:
+        tell_apart(reading, before)
+        read_reflex_test(reading, before)
     if T.DIAGNOSIS not in tags and T.SIDE not in tags:
         return
     for number in range(before, len(findings)):
@@ -64,7 +76,8 @@ def _meant(reading: Reading, number: int) -> str | None:
     finding = reading.findings[number]
     at = _item(reading, finding.start)
     words = reading.entries[at].words
-    if reading.tags[at - 1] != T.THE or len(words) > 1 or reading.passage.ends[at] != finding.end:
+    measured = reading.passage.starts[at] == finding.start and _MEASURED.match(reading.tags, at + 1)
+    if not (reading.tags[at - 1] == T.THE or measured) or len(words) > 1 or reading.passage.ends[at] != finding.end:
         return finding.concept
     earlier = [concept for concept in _diagnosed(reading, number) if concept.behavior in ("in situ", "malignant")]
     if earlier and all(concept.behavior == "in situ" for concept in earlier) and words[0] in earlier[0].label:
@@ -111,6 +124,22 @@ def _bearing(reading: Reading, finding: Finding) -> tuple[str, ...]:
     if not _REVISING.isdisjoint(words | reading.words(max(0, sentence.first - _REVISION_REACH), sentence.first)):
         return (REVISED,)
     return (ADDED,) if denied_elsewhere or "residual" in finding.qualifiers else ()
+
+
+def read_reflex_test(reading: Reading, before: int) -> None:
+    """ "HER2 2+, FISH negative" gives two results for the one name."""
+    own = [n for n in range(before, len(reading.findings)) if reading.findings[n].concept == "HER2"]
+    if len(own) != 1 or (stain := reading.findings[own[0]]).assertion is not Assertion.POSSIBLE:
+        return
+    at = _item(reading, stain.start)
+    found = _REFLEX.match(reading.tags, at + 1, reading.sentence.stop)
+    if not found or not reading.knowledge.vocabulary.is_a(method := reading.entries[found.start(1)].value, _IN_SITU):
+        return
+    assertion = _RESOLVED.get((reading.entries[found.end() - 1].value, T.NOT in found[0]))
+    if assertion:
+        reading.findings[own[0]] = stain._replace(test=Test.EXPRESSION, method=None)
+        stance = reading.frame(at)._replace(assertion=assertion, cue=(found.end() - 1, found.end()))
+        reading.add(Kind.MARKER, at, at + 1, stance, "HER2", method=method, test=Test.AMPLIFICATION)
 
 
 def equivocal_stain(reading: Reading) -> int | None:

@@ -117,6 +117,8 @@ def _by_cue(
     if tag == T.AFFIRM:
         return frame if entry.value == "reset" or (denied and tags[at - 1] == T.COMMA) else None
     if tag == T.HISTORY:
+        if entry.words == ("known",) and stance.relation and stance.relation.name == "isInvolved":
+            return None  # "involved by the known carcinoma"
         of_disease = entry.value != "specimen" or _EARLIER_DISEASE.match(tags, at + 1, stop)
         if of_disease and stance.cue and tags[stance.cue[0]] == T.PURPOSE:  # "similar to the known carcinoma"
             stance = frame

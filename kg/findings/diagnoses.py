@@ -15,6 +15,7 @@ _TAIL = T.pattern("""
         (?![DIAGNOSIS FEATURE INVASION ASPECT MARGIN NODE LESION QUALIFIER WORD CELL SITE ADVERB]) ){1,4}
 """)
 _ASIDE = T.pattern("OPEN (?: (?P<name> DIAGNOSIS ) | [NUMBER TIMES]+ UNIT ) CLOSE (?=COMMA)")
+_FROM_ELSEWHERE = ("secondary", "unknown")  # "secondary carcinoma", "carcinoma, primary unknown"
 _ORIGIN_AFTER = T.pattern("[COMMA OPEN BE]* ORIGIN (?![MODIFIER]* OBSERVATION)")
 _TYPE = T.pattern("[QUALIFIER WORD SITE CELL COMMA]{1,5} (?=PLAIN? (?:$|[COMMA OPEN]))")
 
@@ -57,7 +58,19 @@ def _origin(reading: Reading, first: int, head: int, end: int) -> Origin | None:
     named = reading.passage.first_value(T.ORIGIN, max(reading.sentence.first, first - 1), head)
     if not named and (after := _ORIGIN_AFTER.match(reading.tags, end, reading.sentence.stop)):
         named = reading.entries[after.end() - 1].value
+    near = reading.words(max(reading.sentence.first, first - 2), head) | reading.words(
+        end, min(reading.sentence.stop, end + 3)
+    )
+    if named in (None, "primary") and not near.isdisjoint(_FROM_ELSEWHERE) and _spreads(reading, head):
+        named = "metastatic" if named or "unknown" not in near else None
     return Origin(named) if named else None
+
+
+def _spreads(reading: Reading, head: int) -> bool:
+    """A secondary glioblastoma or leukemia is no metastasis."""
+    return any(
+        reading.knowledge.vocabulary.is_a(reading.entries[head].value, kind) for kind in ("carcinoma", "melanoma")
+    )
 
 
 def _other_behavior(reading: Reading, first: int, head: int, concept: str) -> str | None:

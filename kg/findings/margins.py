@@ -19,7 +19,9 @@ _MORE_THAN_A_STATUS = T.pattern("[INVADES UNIT DISTANCE NODE SHOWS]")
 _ILLEGIBLE = T.pattern("[WORD CODE] [OF FOR BY]")  # a damaged "free of" must not leave only "tumor"
 _SAMPLED = T.pattern("[BLOCK CODE] | PLAIN [INTO OF]")
 _NAMED_AFTER = T.pattern("[MODIFIER]* MARGIN COLON MODIFIER* (DIAGNOSIS)")
-_NAMED_BEFORE = T.pattern("(DIAGNOSIS) [ADVERB BE]* INVADES [^TUMOR SEMICOLON]{0,8} $")
+_NAMED_BEFORE = T.pattern("(DIAGNOSIS) (?:[ADVERB BE]* INVADES [^TUMOR SEMICOLON]{0,8} | [COMMA BE WHICH]* MARGIN) $")
+_EXCISED = {"clear": ABSENT, "involved": PRESENT}
+_DOUBT = T.pattern("[IF MAY WILL NOT HEDGE HISTORY PURPOSE]")
 _CLEAR = ("isFree", "isNegative")
 _STATUS_NEXT = T.pattern("MARGIN [BE ADVERB NOT]* RESULT")
 _STATUS_BEFORE = T.pattern("RESULT OF [THE MODIFIER AND]* $")  # "clear of the bronchial margin"
@@ -28,6 +30,7 @@ _ANSWER = T.pattern("[RESULT EDGE SITE SIDE] (?![^COLON]{0,3} COLON)")
 _DENIED = T.pattern("MARGIN [COMMA DASH] NO MODIFIER* TUMOR")
 _VERDICT = T.pattern("(?![LETTER WORD] LESION) [^FEATURE WITH]* (?:DIAGNOSIS | [LESION CELL] BE? RESULT | RESULT FOR)")
 _CASSETTE = T.pattern("CODE | NUMBER LETTER")
+_THE_REST = ("other", "remaining")
 _LONGEST_HEADING = 8
 _NEAR = 8  # items between a margin and its status that one span takes in
 
@@ -35,6 +38,8 @@ _NEAR = 8  # items between a margin and its status that one span takes in
 def read_margins(reading: Reading) -> None:
     """One finding for each clause that gives margins a status."""
     tags, sentence = reading.tags, reading.sentence
+    if _read_completeness(reading):
+        return
     done = -1
     for number, (clause, says) in enumerate(zip(reading.clauses, reading.said, strict=True)):
         at = tags.rfind(T.MARGIN, clause.subject, clause.subject_stop)
@@ -55,6 +60,18 @@ def read_margins(reading: Reading) -> None:
     )
     if done < 0 and (at < sentence.named or ends_open or tags[at + 1 : at + 2] == T.COLON):
         reading.topic = T.MARGIN, at
+
+
+def _read_completeness(reading: Reading) -> bool:
+    """ "Incompletely excised" is a margin and its status in one."""
+    sentence = reading.sentence
+    at = reading.tags.find(T.MARGIN, sentence.first, sentence.stop)
+    assertion = _EXCISED.get(reading.entries[at].value)
+    doubted = _DOUBT.search(reading.tags, max(sentence.first, at - 8), at)
+    if assertion and not doubted and sentence.section not in (Section.GROSS, Section.HISTORY):
+        stance = reading.frame(at)._replace(assertion=assertion, cue=(at, at + 1))
+        reading.add(Kind.MARGIN, at, at + 1, stance, _named_nearby(reading, at, reading.clauses[reading.clause_at(at)]))
+    return bool(assertion) and reading.tags.count(T.MARGIN, sentence.first, sentence.stop) == 1
 
 
 def read_listed_margins(reading: Reading, heading: int) -> None:
@@ -229,7 +246,8 @@ def _add(reading: Reading, at: int, clause: Clause, stance: Stance) -> None:
     first, stop = at, at + 1
     if stance.cue and abs(stance.cue[0] - at) < _NEAR:
         first, stop = min(max(names_from, at - 3), stance.cue[0]), max(stop, stance.cue[1])
-    _record(reading, first, stop, clause, stance, _names(reading, names_from, at))
+    others = () if reading.words(max(reading.sentence.first, at - 4), at).isdisjoint(_THE_REST) else ("other",)
+    _record(reading, first, stop, clause, stance, _names(reading, names_from, at) + others)
 
 
 def _named_nearby(reading: Reading, margin: int, clause: Clause) -> str | None:
@@ -258,7 +276,9 @@ def _record(reading: Reading, first: int, stop: int, clause: Clause, stance: Sta
                 reading.claimed.add(at)
     if lesion is None and stance.assertion is PRESENT:
         lesion = _named_nearby(reading, first, clause)
-    if lesion is None and any(entry.value == "in situ" for entry in entries[clause.first : clause.object_stop]):
+    if lesion is None and any(
+        entry.value.startswith("in situ") for entry in entries[clause.first : clause.object_stop]
+    ):
         lesion = "in situ neoplasm"
     reading.claimed.add(clause.relation)
     reading.add(Kind.MARGIN, first, stop, stance, lesion, qualifiers=names)

@@ -31,6 +31,7 @@ _QUOTES = T.pattern("[IN THE BUT]* ([HEADING METHOD PROCEDURE]) (?=[^COLON]* [DI
 _JUDGES = T.pattern("[COLON DASH AFFIRM RESULT UNIT]")
 _NAMES_SPECIMEN = T.pattern("[MODIFIER NODE COMMA AND PIECE NUMBER ROMAN]* PROCEDURE")
 _REASON = T.pattern("[WORD PLAIN COMMA PROCEDURE] FOR MODIFIER* DIAGNOSIS")
+_SEEN_AT = T.pattern("[THE MODIFIER]* DIAGNOSIS BE [RESULT QUALIFIER WORD] IN THE? [HEADING METHOD PROCEDURE] $")
 _VERDICT = T.pattern("RESULT | GRADED | TNM TNM | SYSTEM")
 _EMPTY_LINE = re.compile(r"\n[^\S\n]*\n|\r\r")
 _VALUE_AND_KEY = T.pattern("COLON [^COLON]{2,}+ (?=COLON)")
@@ -70,7 +71,10 @@ def split_sections(passage: Passage, sentences: Iterable[tuple[int, int]], lexic
             if opens and _is_clinical(passage, first, stop):
                 yield first, stop, Section.HISTORY, headed
                 continue
-            if (quoted := _quoted_frozen(passage, first, stop, lexicon)) and section is not Section.GROSS:
+            if section is Section.COMMENT and _was_frozen(passage, first, stop, lexicon):
+                yield first, stop, Section.FROZEN, headed
+                first = stop
+            elif (quoted := _quoted_frozen(passage, first, stop, lexicon)) and section is not Section.GROSS:
                 yield first, quoted, Section.FROZEN, headed
                 first, headed = quoted, False
             if first < stop:
@@ -95,6 +99,12 @@ def _quoted_frozen(passage: Passage, first: int, stop: int, lexicon: Lexicon) ->
     if found and lexicon.headings.get(passage.entries[found.start(1)].words) is Section.FROZEN:
         return found.end()
     return None
+
+
+def _was_frozen(passage: Passage, first: int, stop: int, lexicon: Lexicon) -> bool:
+    """ "Carcinoma was reported at frozen section"."""
+    found = _SEEN_AT.match(passage.tags, first, stop)
+    return found is not None and lexicon.headings.get(passage.entries[stop - 1].words) is Section.FROZEN
 
 
 def _cut_at_headings(passage: Passage, sentences: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:

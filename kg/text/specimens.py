@@ -34,7 +34,7 @@ _REFERENCE = T.pattern(
 _SIDE_ALONE = T.pattern("(?:[^COLON TARGET]{1,3} COLON)? SIDE SITE? PROCEDURE? COLON? $")
 _PLACE = T.pattern("[SITE NODE]")
 _CAME_WITH = T.pattern("PROCEDURE [^COLON]*? [AND WITH]")
-_PLACE_ALONE = T.pattern("[SIDE SITE NODE COMMA QUALIFIER EDGE LESION]+ COLON")
+_PLACE_ALONE = T.pattern("[SIDE SITE NODE COMMA QUALIFIER EDGE LESION]+ COLON | SIDE SITE $")
 _RECEIPT = T.pattern("[^UNIT]{0,6}? [EXAMINED PIECE PLAIN]")  # "Received fresh", "The specimen is labeled"
 _FULL_STOPS = G.STOP + G.TITLE_STOP + G.FALSE_STOP + G.PARAGRAPH
 _SIDES = ("left", "right", "bilateral")
@@ -297,7 +297,7 @@ def _read_name(tags: str, first: int, stop: int, labelled: bool) -> tuple[int, _
         return end, _Naming.FULL
     if labelled and (place or T.MARGIN in words):
         return end, _Naming.PLACE
-    if place and (end < stop or T.COMMA in words or T.COLON in words):
+    if place and (end < stop or T.COMMA in words or T.COLON in words or words == T.SIDE + T.SITE):
         return end, _Naming.FULL if procedure else _Naming.PLACE
     return first, _Naming.NONE
 
