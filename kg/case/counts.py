@@ -86,6 +86,9 @@ def _choose(ways: dict[int, dict[str, _Sum]], counts: list[_Count], model: Choos
 
 def _ways(counts: list[_Count]) -> Iterator[tuple[str, _Sum]]:
     """Each way to add up the whole report, its parts, or one of its sections."""
+    if len(counts) == 1:
+        yield "sum", counts
+        return
     accounts: dict[str, _Sum] = defaultdict(list)
     for count in counts:
         section = count.finding.section

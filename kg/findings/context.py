@@ -10,7 +10,9 @@ from kg.model import ADDED, REVISED, Assertion, Finding, Kind, Section, Test
 from kg.text.specimens import side_in
 
 _SIDED_KINDS = (Kind.MARKER, Kind.GRADE, Kind.STAGE, Kind.DIAGNOSIS)
-_OF_A_LESION = T.pattern("SIDE [QUALIFIER EDGE WORD]? [SITE TUMOR PIECE PLAIN] | IN THE SIDE | SITE [COMMA OPEN] SIDE")
+_OF_A_LESION = T.pattern(
+    "SIDE [QUALIFIER EDGE WORD]? [SITE TUMOR PIECE PLAIN] | IN THE SIDE | SITE [COMMA OPEN] SIDE| SIDE COLON"
+)
 _LIES_IN = T.pattern(
     "[^VERB TUMOR NODE MARGIN]{0,7}? (?:[OF IN FROM]|INVADES) [THE SIDE AND QUALIFIER EDGE]{0,4} (SITE)"
 )

@@ -11,8 +11,8 @@ from kg.text.specimens import main_site, side_in
 _SOURCE = T.pattern("""
     (?P<before> SIDE? SITE+ ) ORIGIN (?![MODIFIER]* OBSERVATION)
   | ORIGIN (?: BE ADVERB* [IN]? | [IN FROM OF]+ | COLON ) THE? (?P<after> SIDE? SITE+ )
-  | (?: ORIGIN [MODIFIER CELL]* TUMOR [COMMA AFFIRM ORIGIN FEATURE INVASION]* | FEATURE ) FROM THE? [ORIGIN HISTORY PLAIN]*
-    (?P<source> SIDE? SITE+ )
+  | (?: ORIGIN [MODIFIER CELL]* TUMOR [COMMA AFFIRM ORIGIN FEATURE INVASION]* | FEATURE )
+    FROM THE? [ORIGIN HISTORY PLAIN]* (?P<source> SIDE? SITE+ )
 """)
 _DOUBTED = T.pattern("(?: [NO NOT] [^COMMA SEMICOLON BUT]* | [PURPOSE IF HEDGE VERSUS] .* ) $")
 _SITE_KEY = T.pattern(

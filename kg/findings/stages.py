@@ -8,7 +8,7 @@ from kg.knowledge import tags as T
 from kg.model import Kind, Section
 
 _CATEGORY = re.compile(
-    r"""(?:(?:(?<![a-z])|(?<=sn))(?P<prefix>[ycr]{0,2}p|(?<![A-Z])[ycr]{0,2}P|(?<![A-Z])[ycr]{1,2})\ ?
+    r"""(?:(?:(?<![a-z])|(?<=sn))(?P<prefix>[ycr]{0,2}p|(?<![A-Z])[ycrY]{0,2}P|(?<![A-Z])[ycr]{1,2})\ ?
     |(?<=\d)(?P<inner>[pc]))?(?:\(m\)|(?<=p)S(?=N))?
     (?P<letter>[TNM]|(?<=p)[tnm](?=\d))(?:\)\ ?:\ ?|(?P<keyed>\ (?i:stage|category)\ ?:\ ?)|\.?\ ?)
     (?P<number>[0-4](?!\d|\.\d)|[OoQlIi](?=(?:[a-c][1il]?|[NMi]|mi)?\b|[pc]|[a-c]?[NMLVR][0-3OXx])|is\b|(?<=T)a\b|[Xx])
@@ -32,6 +32,8 @@ _DEFINED = T.pattern("(?:^|COLON) SYMBOL? (TNM) [COLON COMMA] LESION")  # "T1a: 
 _CASSETTES = T.pattern("BLOCK TNM [AND COMMA DASH]")
 _ALONE = re.compile(r"N[0O]|T[1-4][a-c]?")  # what is no cassette and no vertebra in those places
 _WORD_FOLLOWS = re.compile(r"\.?\s+(?![pc]?M\W?(?:[01xXOo]\b|not))[A-Za-z\d]")
+_TREATED = re.compile(r"(?i)\by\)? ?\Z|: ?y ?\(post.?(?:treatment|therapy)")  # the prefix, apart from its category
+_DESCRIPTORS = 400  # characters before a category
 _DENIES = re.compile(r"\.?\s+(?:[A-Z]{4}|[a-z]{2})")  # "NO TUMOR"
 _OF_DISEASE = re.compile(r"(?i)fibrosis|hepatitis|cirrhosis|kidney disease|ulcer")  # these have stages of their own
 _IN_ORDER = ("TN", "TNM", "TM", "NM", "TNMTNM")
@@ -93,12 +95,15 @@ def _is_about_stage(reading: Reading, tags: str, start: int) -> bool:
 
 def _add_categories(reading: Reading, found: list[re.Match[str]], end: int) -> None:
     first, stop = reading.sentence.first, reading.sentence.stop
+    text = reading.passage.text
     prefix = None  # "ypT2 N0": one prefix holds for the categories after it
     for last, category in zip([None, *found], found, strict=False):
         prefix = (category["prefix"] or category["inner"] or "").lower() or prefix
+        if prefix in (None, "p") and _TREATED.search(text, max(0, found[0].start() - _DESCRIPTORS), found[0].start()):
+            prefix = "yp"
         number = category["number"]
         value = category["letter"].upper() + (number if number in ("is", "a") else number.translate(_DIGITS))
-        if number in "Xx" or value in _IMPOSSIBLE or _is_word(reading.passage.text, category, last, len(found), end):
+        if number in "Xx" or value in _IMPOSSIBLE or _is_word(text, category, last, len(found), end):
             continue
         value += (category["detail"] or "").lower().replace("mic", "mi").replace("bl", "b1").replace("bi", "b1")
         reading.add(Kind.STAGE, first, stop, reading.frame(first), value=value, system=prefix, within=category.span())

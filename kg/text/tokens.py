@@ -54,7 +54,9 @@ _TOKEN = r"""(?:
 _PIECE = re.compile(rf"(?:(?<=\w)[{_HYPHENS}](?=[^\W_])|{_GAP}){_TOKEN}", re.VERBOSE)
 _LEADING_GAP = re.compile(rf"[{_HYPHENS}](?=.)|{_GAP}")
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
-_TNM = re.compile(r"(?i:[ycrpam]{0,3}(?:[TNM](?:[0-4xoilq]|is|a)[a-d]?\d?(?:mic?)?p?)+)|[ycrpP]{0,2}[TNM]")
+_TNM = re.compile(
+    r"(?i:[ycrpam]{0,3}(?:[TNM](?:[0-4xoilq]|is|a)[a-d]?\d?(?:mic?)?p?)+(?:(?<=[\do])[LVR][012xo])*)|[ycrpP]{0,2}[TNM]"
+)
 _UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _ROMAN = re.compile(f"(X{{0,3}})({'|'.join(_UNITS)})")
 _ADJECTIVE = re.compile(r".{2}(?:al|ar|ary|ic|ous|oid|ive|ed|ile|form|ant|ent|like|ory|ish)$")
