@@ -3,6 +3,7 @@
 from kg.findings.reading import Reading
 from kg.knowledge import tags as T
 from kg.model import Role, Subject
+from kg.text import tokens as G
 
 _NOUN = T.pattern("""
     (?:[CELL TUMOR FEATURE ASPECT SITE NODE] | (?<=[QUALIFIER SITE THE]) [WORD PIECE] (?![WORD METHOD]))
@@ -14,6 +15,7 @@ _HAS = T.pattern("""
 """)
 _IN_CELLS = T.pattern("MODIFIER* FEATURE [IN OF] [THE ADVERB NUMBER PERCENT OF CARRIER QUALIFIER]* (CELL)")
 _YARDSTICK = T.pattern("(?:SIZE OF|QUALIFIER PLAIN) [THE LETTER]? QUALIFIER* $")  # "twice the size of a red cell"
+_ANTECEDENT_REACH = 60  # items
 _ANY_NOUN = T.FEATURE + T.ASPECT + T.SITE + T.NODE + T.WORD + T.PIECE
 
 
@@ -65,6 +67,17 @@ def carrier_of(reading: Reading, at: int, concept: str | None = None) -> Subject
     return subject_at(reading, best) if best is not None else None
 
 
+def pronoun_at(reading: Reading, at: int) -> Subject:
+    """ "They" are the cells of the sentence before, if it names only one kind."""
+    first = max(0, at - _ANTECEDENT_REACH)
+    start = max(reading.passage.gaps.rfind(gap, first, reading.sentence.first) for gap in G.TITLE_STOP + G.PARAGRAPH)
+    cells = [item for item in range(max(first, start), at) if reading.tags[item] == T.CELL]
+    subjects = (subject_at(reading, item) for item in cells if not _carries_nothing(reading, item))
+    kinds = {(subject.concept, subject.role) for subject in subjects}
+    concept, role = kinds.pop() if len(kinds) == 1 else (None, None)
+    return Subject(*reading.passage.span(at, at + 1), concept, role)
+
+
 def is_attribute(reading: Reading, noun: int) -> bool:
     """The "cell" of "cell membranes"."""
     singular = reading.entries[noun].value == "cell" and reading.passage.text[reading.passage.ends[noun] - 1] in "lL"
@@ -84,6 +97,8 @@ def _carries_nothing(reading: Reading, noun: int) -> bool:
     if reading.tags[noun] == T.ASPECT:
         return reading.entries[noun].value != "group"
     if reading.tags[noun] == T.CELL and (is_attribute(reading, noun) or is_yardstick(reading, noun)):
+        return True
+    if reading.entries[noun - 1].words == ("their",):
         return True
     cue = reading.stance(noun).cue
     return cue is not None and reading.tags[cue[0]] == T.PURPOSE and reading.entries[cue[0]].words[-1] != "for"

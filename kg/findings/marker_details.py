@@ -1,6 +1,6 @@
 """What a marker's result comes with: cells, method, test, score and percentage."""
 
-from kg.findings.carriers import head_in, subject_at
+from kg.findings.carriers import head_in, pronoun_at, subject_at
 from kg.findings.reading import Reading
 from kg.findings.stance import ABSENT, POSSIBLE, PRESENT
 from kg.knowledge import tags as T
@@ -152,4 +152,6 @@ def cells_of(reading: Reading, at: int, clause: Clause) -> Subject | None:
     if cells is None:
         named_before = clause.first > sentence.first or at >= clause.subject_stop
         cells = head_in(reading, sentence.first, at, any_noun=named_before)
+    if cells is None and reading.entries[sentence.first].words == ("they",):
+        return pronoun_at(reading, sentence.first)
     return subject_at(reading, cells) if cells is not None else None

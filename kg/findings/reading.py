@@ -66,7 +66,7 @@ class Reading:
     def phrase_start(self, head: int) -> int:
         """Where the modifiers of a head begin."""
         tags, first = self.tags, head
-        floor = max(self.sentence.first, head - _LONGEST_PHRASE)
+        floor = max(self.sentence.first if head >= self.sentence.first else 0, head - _LONGEST_PHRASE)
         while first > floor and tags[first - 1] in _IN_PHRASE:
             first -= 1
         return first

@@ -19,6 +19,7 @@ _LEVEL = T.pattern("[PROCEDURE SITE COMMA] IN NUMBER UNIT (?:$|[COMMA COLON CLOS
 _ATTRIBUTE_OF = T.pattern("[QUALIFIER SIDE SITE GRADED]* ([TUMOR SITE NODE]) (?=$|[COMMA VERB WITH IN AND OPEN])")
 _HOLDER = T.pattern("(?<=BE RESULT) IN [THE LETTER] QUALIFIER? ([SITE PIECE]) SIZE $")
 _STAGE_LIMIT = T.pattern("TNM [COLON DASH]? LESION COMPARE+ EQUALS? $")  # "pT1 Tumor <= 7 cm" defines the stage
+_SAMPLE = T.pattern("THE PROCEDURE SIZE")
 _NAMES = T.NAMES
 _LARGEST = 10_000  # millimeters; past it, digits are damage or a code
 _ENDS_ITEM = T.COMMA + T.AND + T.CLOSE + T.NUMBER + T.PADDING
@@ -67,7 +68,8 @@ def _by_its_noun(reading: Reading, first: int, stop: int) -> str:
     tags, sentence = reading.tags, reading.sentence
     if reading.entries[stop].words == ("focus",) and stop < sentence.stop:
         return "tumor"
-    if reading.entries[sentence.first + 1].words == ("gland",) and not _NOUN.search(tags, sentence.first, first):
+    gland = reading.entries[sentence.first + 1].words == ("gland",) and not _NOUN.search(tags, sentence.first, first)
+    if gland or _SAMPLE.fullmatch(tags, sentence.first, first):
         return "other"
     after = _ATTRIBUTE_OF.match(tags, stop, sentence.stop) if tags[first - 1] == T.THE else None
     found = after or _HOLDER.search(tags, max(sentence.first, first - 6), first)

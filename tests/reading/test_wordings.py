@@ -159,6 +159,19 @@ def test_a_marker_has_a_result_for_each_test():
     assert [(finding.assertion, finding.test) for finding in found] == [(A, "expression"), (P, "amplification")]
 
 
+@pytest.mark.parametrize(
+    ("before", "role"),
+    [
+        ("There are many reactive T cells.", "background"),
+        ("The atypical cells are large.", "lesional"),
+        ("Atypical cells lie among reactive T cells.", None),
+    ],
+)
+def test_they_are_the_cells_of_the_sentence_before(before, role):
+    (marker,) = findings_of(f"{before} They express CD3.", ["marker"])
+    assert marker.subject.role == role
+
+
 def test_only_a_growth_invades():
     def invaded(text):
         return [finding.site for finding in findings_of(text) if finding.anchor == "InvasionStudy"]
