@@ -71,7 +71,7 @@ def pronoun_at(reading: Reading, at: int) -> Subject:
     """ "They" are the cells of the sentence before, if it names only one kind."""
     first = max(0, at - _ANTECEDENT_REACH)
     start = max(reading.passage.gaps.rfind(gap, first, reading.sentence.first) for gap in G.TITLE_STOP + G.PARAGRAPH)
-    cells = [item for item in range(max(first, start), at) if reading.tags[item] == T.CELL]
+    cells = [item for item in range(max(first, start), reading.sentence.first) if reading.tags[item] == T.CELL]
     subjects = (subject_at(reading, item) for item in cells if not _carries_nothing(reading, item))
     kinds = {(subject.concept, subject.role) for subject in subjects}
     concept, role = kinds.pop() if len(kinds) == 1 else (None, None)

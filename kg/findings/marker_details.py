@@ -152,6 +152,6 @@ def cells_of(reading: Reading, at: int, clause: Clause) -> Subject | None:
     if cells is None:
         named_before = clause.first > sentence.first or at >= clause.subject_stop
         cells = head_in(reading, sentence.first, at, any_noun=named_before)
-    if cells is None and reading.entries[sentence.first].words == ("they",):
-        return pronoun_at(reading, sentence.first)
+    if cells is None and (pronoun := tags.find(T.THEY, sentence.first, at)) >= 0:
+        return pronoun_at(reading, pronoun) if reading.entries[pronoun].words[0] in ("they", "it") else None
     return subject_at(reading, cells) if cells is not None else None

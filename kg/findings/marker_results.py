@@ -17,6 +17,7 @@ _SIGN = T.pattern("""
 _IN_ORDER = T.pattern(
     "MARKER (?:SLASH MARKER)* [COLON BE] ( [PLUS MINUS DASH] (?:SLASH [PLUS MINUS DASH])+ | RESULT (?:SLASH RESULT)+ )"
 )
+_ANY_SIGN = T.pattern("[PLUS MINUS]")
 _SIGNAL_AFTER = T.pattern("""
     (?: [MARKER CODE SLASH COMMA AND OR] | OPEN [^OPEN CLOSE]{1,12} CLOSE )*?
     [QUALIFIER WORD CODE PLAIN METHOD NUMBER]{0,3} SIGNAL+ (?![FOR OF WITH] [MODIFIER THE]* MARKER)
@@ -74,7 +75,9 @@ def _by_sign(reading: Reading, at: int) -> Stance | None:
         assertion = PRESENT if sign[0] == T.PLUS else POSSIBLE if T.PLUS in sign else ABSENT
         return own._replace(assertion=assertion, cue=found.span(found.lastgroup or 0), relation=None)
     hyphened = tags[at + 1 : at + 2] == T.MARKER and reading.passage.gaps[at + 1] == G.HYPHEN
-    return own._replace(assertion=ABSENT) if hyphened and T.PLUS in tags[at : at + 5] else None  # "CD5-CD10+"
+    return (
+        own._replace(assertion=ABSENT) if hyphened and _ANY_SIGN.search(tags, at - 1, at + 5) else None
+    )  # "CD5-CD10+"
 
 
 def _by_noun(reading: Reading, at: int, clause: Clause, says: Stance | None) -> Stance | None:

@@ -23,6 +23,7 @@ _EXCEPTED = T.pattern("(?:[MARKER AND QUALIFIER] | COMMA (?=AND? MARKER))++ (?=$
 _SIGNAL = T.pattern("SIGNAL")
 _NO_EXCESS = T.pattern("[NO THE QUALIFIER]+ CELL")
 _SIGNED = T.pattern("MARKER [PLUS MINUS] COMMA? MARKER [PLUS MINUS]")  # "sCD3- cCD3+"
+_AFTERTHOUGHT = T.pattern("[MARKER COMMA AND]+ COMMA (?:WHICH BE)? ADVERB* RESULT $")
 _ELSE = T.pattern("[MARGIN NODE CONTROL]")
 _NUMBERED = T.pattern("[AND COMMA SLASH] NUMBER (?![PERCENT PLUS])")
 _NAMES_CLASS = T.pattern("MARKER [COMMA OPEN]? MARKER")
@@ -40,6 +41,8 @@ def read_markers(reading: Reading) -> None:
         if _is_no_test(reading, at, last, marks) or _is_control(tags, at, clause):
             continue
         stance = _as_exception(reading, at, number) or result_of(reading, at, number) or _as_listed(reading, at, clause)
+        if stance is None or (stance.assertion is UNSTATED and not stance.relation):
+            stance = _as_afterthought(reading, at) or stance
         known = len(reading.findings)
         if not _add(reading, at, at, clause, stance):
             unanswered = at
@@ -111,7 +114,9 @@ def _is_no_test(reading: Reading, at: int, last: int, marks: list[int]) -> bool:
 
 
 def _is_control(tags: str, at: int, clause: Clause) -> bool:
-    return T.CONTROL in tags[clause.subject : clause.subject_stop] or tags[at + 1 : at + 2] == T.CONTROL
+    return T.CONTROL in tags[clause.subject : clause.subject_stop] or tags.startswith(
+        T.CONTROL, at + 1, clause.object_stop
+    )
 
 
 def _as_exception(reading: Reading, at: int, number: int) -> Stance | None:
@@ -125,6 +130,15 @@ def _as_exception(reading: Reading, at: int, number: int) -> Stance | None:
     if not excepted or at >= excepted.end() or rule is None or not is_test_result(rule):
         return None
     return rule._replace(assertion=OPPOSITE[rule.assertion], cue=(turn, turn + 1))
+
+
+def _as_afterthought(reading: Reading, at: int) -> Stance | None:
+    """ "… in contrast to CK19 and CK20, which are negative"."""
+    found = _AFTERTHOUGHT.match(reading.tags, at, reading.sentence.stop)
+    for clause, says in zip(reading.clauses, reading.said, strict=True):
+        if found and clause.relation_stop == found.end() and is_test_result(says):
+            return says
+    return None
 
 
 def _as_listed(reading: Reading, at: int, clause: Clause) -> Stance | None:

@@ -11,6 +11,7 @@ _CATEGORY = T.pattern("OPEN [LETTER TNM] CLOSE (?:$|COLON? TNM)")
 # What a stage means is not what was found: "pT3: tumor invades the adrenal gland or perinephric fat"
 _DEFINITION = T.pattern("(?:[^COLON]* COLON)? TNM [COLON DASH OPEN]* LESION [^NO]* OR")
 _SHARE = T.pattern("[PERCENT NUMBER] OF [THE NUMBER]? $")
+_STAINED = T.pattern("MARKER [^COMMA CELL]{1,5} IN THE* $")  # "EBER is positive in many nuclei"
 _COUNTED = ("nucleus", "cell", "nucleated cell")
 _QUOTES = '"“”'
 _KEY_NOUNS = {"site", "distance", "size", "grade", "number", "diameter", "type"}
@@ -34,6 +35,8 @@ def is_only_named(reading: Reading, first: int, head: int) -> bool:
             return tags[head] != T.FEATURE or tags[about.start()] == T.CARRIER  # "Site of distant metastasis:"
     if entries[head].value in _COUNTED and _SHARE.search(tags, max(0, first - 3), first):
         return True  # "in 64% of nuclei"
+    if entries[head].value in ("nucleus", "cytoplasm") and _STAINED.search(tags, sentence.first, first):
+        return True
     if T.CONTROL in tags[sentence.first : sentence.stop] and reading.clauses:
         clause = reading.clauses[reading.clause_at(head)]
         if T.CONTROL in tags[clause.subject : clause.subject_stop]:

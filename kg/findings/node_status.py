@@ -46,7 +46,7 @@ def _by_lesion(reading: Reading, first: int, stop: int) -> NodeStatus | None:
             return NodeStatus(False, at)
         # A bare "tumor" may only say where the nodes lie.
         stated = cancer or stance.relation or tags[at + 1 : at + 2] == T.IN
-        if stance.assertion is PRESENT and stated:
+        if stance.assertion is PRESENT and stated and (not stance.earlier or T.NODE in tags[first:stop]):
             return NodeStatus(True, at)
     return None
 

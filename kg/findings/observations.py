@@ -47,7 +47,11 @@ def read_observations(reading: Reading) -> None:
 
 def _is_modifier(reading: Reading, head: int) -> bool:
     tags, entries = reading.tags, reading.entries
+    if entries[head].words == ("population",) and tags[head - 1] == T.CELL and entries[head - 1].value != "cell":
+        return True  # the cells are the finding
     if found := _MODIFIES.match(tags, head, reading.sentence.stop):
+        if tags[head] == T.CELL and entries[head + 1].words == ("population",):
+            return entries[head].value == "cell"
         if tags[head : head + 2] == T.DIAGNOSIS + T.CELL:
             return reading.stance(head).assertion is PRESENT
         if tags[head] == T.FEATURE and entries[head].words[-1] in ("invasion", "extension"):

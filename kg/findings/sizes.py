@@ -20,6 +20,7 @@ _ATTRIBUTE_OF = T.pattern("[QUALIFIER SIDE SITE GRADED]* ([TUMOR SITE NODE]) (?=
 _HOLDER = T.pattern("(?<=BE RESULT) IN [THE LETTER] QUALIFIER? ([SITE PIECE]) SIZE $")
 _STAGE_LIMIT = T.pattern("TNM [COLON DASH]? LESION COMPARE+ EQUALS? $")  # "pT1 Tumor <= 7 cm" defines the stage
 _SAMPLE = T.pattern("THE PROCEDURE SIZE")
+_LESION_ALONE = T.pattern("TUMOR")
 _NAMES = T.NAMES
 _LARGEST = 10_000  # millimeters; past it, digits are damage or a code
 _ENDS_ITEM = T.COMMA + T.AND + T.CLOSE + T.NUMBER + T.PADDING
@@ -68,6 +69,10 @@ def _by_its_noun(reading: Reading, first: int, stop: int) -> str:
     tags, sentence = reading.tags, reading.sentence
     if reading.entries[stop].words == ("focus",) and stop < sentence.stop:
         return "tumor"
+    if _LESION_ALONE.fullmatch(tags, sentence.first, first) and tags[stop] == T.COMMA:
+        return "tumor"
+    if reading.entries[stop].words == ("thick",) and tags[first - 2 : first] == T.DIAGNOSIS + T.COMMA:
+        return "depth"
     gland = reading.entries[sentence.first + 1].words == ("gland",) and not _NOUN.search(tags, sentence.first, first)
     if gland or _SAMPLE.fullmatch(tags, sentence.first, first):
         return "other"

@@ -16,7 +16,8 @@ from kg.text.passage import Passage
 _MAY_CHANGE = T.pattern("""
     [MARKER DIAGNOSIS METHOD HISTORY LEGEND] | WORD (?<=[CELL TUMOR THEY WHICH MARKER].)
   | PLUS (?<=OPEN.) | DASH (?<=[MARKER CODE OPEN COLON SLASH].)
-  | NUMBER (?<=THE.) (?=SITE? PROCEDURE) | FOR (?:(?<=PROCEDURE.)|(?<=PROCEDURE COMMA.)|(?<=IN WORD.))
+  | NUMBER (?:(?<=THE.) (?=SITE? PROCEDURE) | (?<=PROCEDURE [OF FROM IN].))
+  | FOR (?:(?<=PROCEDURE.)|(?<=PROCEDURE COMMA.)|(?<=IN WORD.))
   | RESULT (?<=[NO THE PREPOSITION CARRIER ADVERB QUALIFIER].)
 """)
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -62,8 +63,12 @@ def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
         return None  # part of an aside
     if tag == T.WORD and _is_verb(passage, at):
         return Entry(T.SHOWS, "states", words) if gaps[at] == G.SPACE and gaps[at + 1] in _WITHIN_PHRASE[:2] else None
-    if tag == T.NUMBER:  # "the 2021 biopsy"
-        return Entry(T.HISTORY, "specimen", words) if _YEAR.fullmatch(value) else None
+    if tag == T.NUMBER:  # "the 2021 biopsy", "the biopsy of 2021"
+        return (
+            Entry(T.HISTORY, "specimen" if tags[at - 1] == T.THE else "clause", words)
+            if _YEAR.fullmatch(value)
+            else None
+        )
     if tag == T.FOR:  # "resection for perforation"
         return Entry(T.HISTORY, "", words) if _INDICATION.match(tags, at + 1) and gaps[at] == G.SPACE else None
     if tag == T.LEGEND and value:
@@ -93,8 +98,10 @@ def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
     if rules := lexicon.senses.get(words):
         end = _BREAK.search(gaps, at + 1 + (tag == T.SEMICOLON), at + 2 * _REACH)
         stop = end.start() if end and (tag != T.NO or _ends_value(passage, end.start())) else at + 2 * _REACH
+        opens = gaps[at] in G.TITLE_STOP + G.PARAGRAPH and tag != T.NO and tags[at - 1] != T.COLON
+        earlier = T.PADDING if opens else tags[max(0, at - _REACH) : at]
         for before, after, new_tag, new_value in rules:
-            if after.match(tags, at + 1, stop) and before.search(tags, max(0, at - _REACH), at):
+            if after.match(tags, at + 1, stop) and before.search(earlier):
                 return Entry(new_tag, new_value, words)
     elif len(words) == 1 and lexicon.acronyms.get(words[0]) is entry and _in_capitals(passage, at):
         return lexicon.entries.get(words[0])

@@ -22,7 +22,7 @@ _BETWEEN_NUMBERS = T.pattern("(?<=[NUMBER PERCENT CODE ROMAN]) [DASH EQUALS] [NU
 _ASIDE_OF_KEY = T.pattern("[^OPEN CLOSE]{0,8} CLOSE COLON")
 _TARGET = T.pattern("TARGET")
 _IN_CELLS = T.pattern("[IN BY] [THE MODIFIER]* [CELL TUMOR]+")  # "Positive in the tumor cells: CD138"
-_NOUN = T.pattern("[THE MODIFIER CARRIER OBSERVATION]")
+_NOUN = T.pattern("[THE MODIFIER CARRIER OBSERVATION MARKER]")
 _CONTENT = T.pattern("[TARGET SIGNAL SITE NUMBER CODE EDGE NO SIDE]")
 _OBSERVATIONS = T.pattern("(?:[MODIFIER]* [DIAGNOSIS FEATURE INVASION] [COMMA AND OR]*)+ $")
 _OPENS_LINE = G.PARAGRAPH + G.TITLE_LINE + G.TITLE_STOP
@@ -66,8 +66,8 @@ def find_relations(passage: Passage, first: int, stop: int) -> list[Group]:
             governs = link is not None and link[0][-1] in _LINKS.get(entries[core].value, "")
             if link and governs:
                 end = link.end()
-            elif tags[start - 1] == T.THEY and entries[core].value == "isPresent" and _NOUN.match(tags, end, stop):
-                governs = True  # "It is not observed necrosis"
+            elif entries[core].value in ("isPresent", "isPossible") and _NOUN.match(tags, end, stop):
+                governs = _is_active(passage, start, core)
         elif core >= 0:
             inflected = not entries[core].words[0].endswith(("ing", "ed")) or _is_past(passage, core)
             finite = finite or (inflected and tags[start - 1] != T.TO)
@@ -86,6 +86,18 @@ def _is_hyphen(passage: Passage, start: int, end: int) -> bool:
     """The dash of a word that was broken at the end of a line, or of "bi- and multinucleated"."""
     glued = passage.tags[start:end] == T.DASH and passage.gaps[start] == G.GLUED
     return glued and (passage.gaps[end] in G.WRAP + G.FALSE_STOP or passage.tags[end] in T.AND + T.OR + T.COMMA)
+
+
+def _is_active(passage: Passage, start: int, core: int) -> bool:
+    """A participle with an object: "I have not seen necrosis", "imaging favored myxoma", "it is not observed X"."""
+    tags, verbs = passage.tags, {entry.words[0] for entry in passage.entries[start:core]}
+    if tags[start - 1] == T.THEY:
+        return passage.entries[core].value == "isPresent"
+    if passage.gaps[core + 1] not in G.SPACE + G.WRAP:
+        return False
+    if verbs & {"has", "have", "had"}:
+        return "been" not in verbs
+    return start == core and tags[start - 1] in T.METHOD + T.WORD and _is_past(passage, core)
 
 
 def _is_past(passage: Passage, core: int) -> bool:
