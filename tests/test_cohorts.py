@@ -183,6 +183,7 @@ TRAPS = {
         [
             "ypT2",
             RECTUM + "Pathologic stage: ypT2 N0.",
+            RECTUM + "TNM descriptors: y (post-treatment)\nPrimary tumor: pT2",
             RECTUM + "AJCC stage: ypT2, ypN1a.",
         ],
     ),
