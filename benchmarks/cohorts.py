@@ -20,6 +20,8 @@ from pathlib import Path
 from rdflib import Graph
 
 from kg import Workspace
+from kg.cohorts.cohort import Cohort
+from kg.graph.pool import Limits
 from kg.graph.sparql import GRAPH_FORMATS, Query
 from service.web.app import create_app
 
@@ -49,7 +51,7 @@ Timer = Callable[..., float]
 
 
 def filled(folder: Path, texts: Sequence[str], count: int) -> Workspace:
-    workspace = Workspace(folder / f"workspace-{count}")
+    workspace = Workspace(folder / f"workspace-{count}", limits=Limits(seconds=600))
     status = workspace.status()
     if status.reports != count:
         source = folder / f"reports-{count}.jsonl"
@@ -102,18 +104,18 @@ def time_large(workspace: Workspace, milliseconds: Timer) -> None:
 def time_small(workspace: Workspace, milliseconds: Timer) -> None:
     everything = workspace.answer(Query("CONSTRUCT WHERE { ?s ?p ?o }", None, GRAPH_FORMATS["ntriples"]))
     peer = Graph().parse(data=everything.body, format="nt")  # one graph, which rdflib queries faster than a union
+    peer.query("ASK {}")  # its parser is made on first use
 
-    def by_peer(sparql: str) -> list[str]:
-        return [str(next(iter(row.values()))) for row in peer.query(sparql).bindings]
+    def by_peer(found: Cohort) -> None:
+        if [str(next(iter(row.values()))) for row in peer.query(found.sparql).bindings] != found.ids:
+            raise SystemExit(f"rdflib finds other reports for {found.criteria}")
 
     print(f"{'reports':>8}{'ms':>8}{'rdflib':>10}{'times':>8}")
     ratios = []
     for criteria, per in COHORTS:
         found = workspace.cohort(criteria, per)
         ours = milliseconds(partial(workspace.cohort, criteria, per))
-        if by_peer(found.sparql) != found.ids:
-            raise SystemExit(f"rdflib finds other reports for {criteria}")
-        theirs = milliseconds(partial(by_peer, found.sparql), 1)
+        theirs = milliseconds(partial(by_peer, found), 1)
         ratios.append(theirs / ours)
         print(f"{found.reports:8,}{ours:8.1f}{theirs:10,.0f}{ratios[-1]:8.0f}  {criteria} (per {per})", flush=True)
     summarize("times faster than rdflib", ratios)

@@ -72,7 +72,7 @@ def _cells(reading: Reading, first: int, head: int, concept: str) -> None:
     stance, tags = reading.stance(head), reading.tags
     tested = stance.cue is not None and stance.cue[0] > head  # "the large cells are negative"
     marked = is_test_result(stance) and stance.relation and (stance.relation.syntax != "result" or tested)
-    marked = marked or _STAINING_OF.search(tags, max(reading.sentence.first, first - 3), first)
+    marked = marked or bool(_STAINING_OF.search(tags, max(reading.sentence.first, first - 3), first))
     if marked and "increased" not in reading.qualifiers(first, head):
         stance = reading.frame(head)  # the cells that a stain marks
     generic = concept in ("cell", "neoplastic cell")
