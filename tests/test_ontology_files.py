@@ -83,6 +83,8 @@ RDF_XML = converted(OWL, RdfFormat.RDF_XML)
     [
         ("zoo.obo", OBO.encode()),
         ("ZOO.OBO", OBO.replace("\n", "\r\n").encode("utf-8-sig")),
+        ("windows.obo", OBO.encode("cp1252")),
+        ("utf16.obo", OBO.encode("utf-16")),
         ("zoo.ttl", OWL.encode("utf-8-sig")),
         ("turtle.owl", OWL.encode()),
         ("zoo.owl", RDF_XML.encode()),
@@ -121,7 +123,7 @@ BOMB = '[<!ENTITY e0 "lol">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' 
     ("name", "data", "message"),
     [
         ("a.obo", b"", "it has no OBO term"),
-        ("a.obo", OBO.encode("latin-1"), "line 10 is not UTF-8"),
+        ("a.obo", b"[Term]\nname: zebra\n", "“zebra” has no id"),
         ("a.obo", b"[Term]\nid: A:1\nsynonym: no quotes\n", "line 3 is not"),
         ("a.owl", RDF_XML[:400].encode(), "not valid XML"),
         ("a.owl", b"<html><body>Not found</body></html>", "a.owl: "),

@@ -149,6 +149,8 @@ def test_only_its_author_or_an_admin_takes_back_the_mark_of_a_name(taught):
     assert other.delete("/api/recogniser/marks", query_string=place).status_code == 403
     assert other.post("/api/recogniser/marks", json=mark | {"entities": []}).status_code == 403
     assert client_for(taught, "curator").delete("/api/recogniser/marks", query_string=place).status_code == 204
+    with pytest.raises(RecogniserError, match="no sentence is marked"):
+        taught.recogniser.unmark("", 0, 99, version=1)
     assert taught.recogniser.status()["marked"] == 9
 
 

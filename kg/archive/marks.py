@@ -67,7 +67,7 @@ class Marks:
         return self._rows("SELECT id, version FROM reports ORDER BY id")
 
     def all(self, report: str | None = None) -> list[Mark]:
-        chosen = ("WHERE report = ?", report) if report else ("",)
+        chosen = ("WHERE report = ?", report) if report is not None else ("",)
         select = "SELECT report, version, start, end, entities, hidden, is_check, who FROM marks {} ORDER BY number"
         return [
             Mark(report, version, start, end, _entities(entities), _spans(hidden), bool(check), who)

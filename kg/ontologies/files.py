@@ -32,6 +32,8 @@ def read_terms(name: str, data: bytes) -> dict[str, Term]:
         found = read_obo(data) if name.lower().endswith(".obo") else read_rdf(data, syntax_of(name, data))
         terms: dict[str, Term] = {}
         for term in found:
+            if term.label and not term.id:
+                raise OntologyError(f"the term “{term.label}” has no id")
             if (first := terms.setdefault(term.id, term)) is not term:  # OBO may spread a term over several stanzas
                 first.label, first.obsolete = first.label or term.label, first.obsolete or term.obsolete
                 for part in ("synonyms", "codes", "parents", "wholes"):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from kg.decoding import decode
 from kg.errors import OntologyError
 from kg.ontologies.terms import Term, term_id
 
@@ -12,13 +13,8 @@ _PART_OF = ("part_of", "BFO:0000050")
 
 
 def read_obo(data: bytes) -> Iterator[Term]:
-    try:
-        lines = data.decode("utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        number = data.count(b"\n", 0, error.start) + 1
-        raise OntologyError(f"line {number} is not UTF-8; save the file in that encoding") from None
     term = None
-    for number, line in enumerate(map(str.strip, lines), 1):
+    for number, line in enumerate(map(str.strip, decode(data)[0].removeprefix("\ufeff").splitlines()), 1):
         if line.startswith("["):
             yield from [term] if term else ()
             term = Term("") if line.lower().startswith("[term]") else None

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kg.knowledge.spelling import word_key
-from kg.recogniser.abbreviations import definitions, near
+from kg.recogniser.abbreviations import NEAR, definitions, near
 from kg.recogniser.sentences import Sentence, Word
 
 type Hashes = NDArray[np.uint64]
@@ -46,10 +46,10 @@ _ASPECTS: dict[str, Callable[[Word], str]] = {
     "suffix3": lambda word: word.text[-3:].lower(),
     "suffix4": lambda word: word.text[-4:].lower(),
 }
-# Each feature joins aspects of words at given distances. It is of no use for a word that has never been seen...
+# Each feature joins aspects of words at given distances. These need the word to be known:
 _KNOWING = """text, stem, tag, term, lineage, usage, prefix5, stem stem-1, stem stem+1, stem outline-1, stem outline+1,
     term term+1, term-1 term, tag-1 tag, tag tag+1, term outline"""
-# ...or else it is.
+# These also serve for a word that has never been seen:
 _GUESSING = """shape, outline, rarity, rarity outline, prefix2, prefix3, suffix2, suffix3, suffix4,
     stem-1, stem+1, stem-2, stem+2, outline-1, outline+1, suffix3-1, suffix3+1, tag-1, tag+1, term-1, term+1, term+2,
     usage-1, usage+1, lineage+1, stem-2 stem-1, stem+1 stem+2, outline stem-1, outline stem+1, rarity+1 outline+1,
@@ -102,13 +102,12 @@ def featurize(sentences: Sequence[Sentence]) -> Features:
 def _of_long_forms(sentences: Sequence[Sentence], starts: Indexes, aspects: dict[str, Hashes]) -> Iterator[Hashes]:
     """A short form, wherever it is used, has features of the first and last words that it stands for."""
     firsts, lasts = np.full((2, starts[-1]), -1)
+    texts = [[word.text for word in sentence.words] for sentence in sentences]
     for number, long, short in definitions(sentences):
-        wanted = sentences[number].words[short.start : short.stop]
+        wanted = texts[number][short.start : short.stop]
         for other in near(sentences, number):
-            for at, word in enumerate(sentences[other].words):
-                if word.text == wanted[0].text and sentences[other].quote(at, at + len(short)) == " ".join(
-                    each.text for each in wanted
-                ):
+            for at, text in enumerate(texts[other]):
+                if text == wanted[0] and texts[other][at : at + len(short)] == wanted:
                     rows = slice(starts[other] + at, starts[other] + at + len(short))
                     firsts[rows], lasts[rows] = starts[number] + long[0], starts[number] + long[-1]
     for end, rows_of in (("first", firsts), ("last", lasts)):
@@ -125,7 +124,7 @@ def _elsewhere(sentences: Sequence[Sentence], owner: Indexes, aspects: dict[str,
         other = np.empty_like(order)
         other[order] = np.roll(order, step)
         same = (aspects["text"][other] == aspects["text"]) & (documents[other] == documents)
-        same &= (abs(owner[other] - owner) <= 15) & (rare > 0)
+        same &= (abs(owner[other] - owner) <= NEAR) & (rare > 0)
         for distance in (-1, 1):
             beside = aspects["stem"].take(other + distance, mode="clip")
             yield _mixed(beside, np.uint64(_hash(f"elsewhere {distance}"))) * same

@@ -124,7 +124,7 @@ def cause(now: Round) -> Indexes:
 
 
 def utility_per_cost(now: Round) -> Indexes:
-    """Doubt for each second of work. The study fits the seconds to each user; these follow its users' mean speeds."""
+    """Doubt for each second of work. The study fits the seconds to each user; these are a guess."""
     marginals = now.beliefs.lattice.marginals
     entities = now.pool.summed(marginals[:, BEGIN::4].sum(axis=1) + marginals[:, SINGLE::4].sum(axis=1))
     return now.best((1 - now.beliefs.confidence()) / (2 + 0.25 * now.pool.lengths + 4 * entities))

@@ -35,7 +35,7 @@ class Word(NamedTuple):
     term: str  # its place in a term, and the term's tag; else empty
     lineage: str  # that term's ancestor near the root
     usage: str  # the kind of term that it mostly stands in, and where
-    rarity: str  # in everyday English
+    rarity: str  # the number of digits in its count in everyday English: 0 if it is no English word
 
 
 class Sentence(NamedTuple):
