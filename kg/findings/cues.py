@@ -12,7 +12,7 @@ _HEADS = T.TARGET + T.SIGNAL
 _SAID_OF = _HEADS + T.GRADED + T.GRADE + T.SYSTEM + T.CODE + T.WORD + T.SITE + T.TNM
 _STEP = T.pattern("""
     [TARGET SIGNAL GRADED GRADE SYSTEM CODE WORD SITE TNM
-     NO NOT HEDGE VERSUS AFFIRM HISTORY PURPOSE IF IN BY OF FROM WITH COMMA OR OPEN CLOSE]
+     NO NOT HEDGE VERSUS AFFIRM HISTORY PURPOSE IF IN BY OF FROM WITH COMMA OR OPEN CLOSE] | AND (?=QUALIFIER)
 """)
 _LIST_GOES_ON = T.pattern("(?:[^COMMA WITH]{0,8} COMMA)* [^COMMA WITH]{0,8} [OR AND] | [MODIFIER CARRIER]* TARGET")
 _ALTERNATIVES = T.pattern("(?:[^COMMA WITH AND]{0,6} COMMA)* [^COMMA WITH AND]{0,6} OR")
@@ -55,6 +55,11 @@ def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance,
             outer.append((stance, headed))
         elif tag == T.CLOSE:
             stance, headed = outer.pop() if outer else (stance, headed)
+        elif tag == T.AND:  # "no CD5 and strong CD10"
+            denied = headed and stance.assertion is ABSENT and stance is not base
+            stance = (
+                base if denied and passage.entries[at + 1].value in _DEGREES and base.assertion is PRESENT else stance
+            )
         elif tag == T.OR:
             stance, suspended = suspended or stance, None
         elif tag in T.IN + T.BY + T.OF + T.FROM + T.WITH + T.COMMA:
@@ -97,6 +102,8 @@ def _by_cue(
     if tag in T.NO + T.NOT:
         if denied and at == first and entry.words[0] in ("without", "devoid"):  # "is not without atypia"
             return stance._replace(assertion=PRESENT)
+        if denied and at == first and entry.words[0] in ("none", "neither") and stance.cue and stance.cue[0] > at:
+            return stance._replace(assertion=PRESENT)  # "None of them is lost"
         return (
             stance._replace(assertion=ABSENT, cue=cue)
             if headed or stance.assertion is not UNSTATED or not stance.cue
@@ -135,7 +142,7 @@ def _after_head(passage: Passage, at: int, stop: int, stance: Stance, governed: 
         return None
     if tags[at - 1 : at + 1] == T.AND + T.WITH and not governed:
         return None
-    if stance.assertion is UNSTATED and tags[at : at + 2] == T.COMMA + T.WITH:
+    if stance.assertion in (UNSTATED, ABSENT) and tags[at : at + 2] == T.COMMA + T.WITH:
         return None
     if tags[at - 1 : at + 1] == T.SIGNAL + T.IN and not _TESTED.search(tags, at, stop):
         return None if stance.assertion is ABSENT else stance  # "no staining in the tumor" denies no tumor

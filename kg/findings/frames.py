@@ -76,4 +76,6 @@ def _is_source(tags: str, at: int, clause: Clause) -> bool:
     before = tags[max(clause.first, at - 3) : at].rstrip(T.THE)
     if T.PURPOSE in tags[clause.first : at] or before.endswith((T.AFFIRM, T.WITH, T.TO)):
         return False
+    if T.HISTORY in tags[clause.first : at]:
+        return False  # that cue has its own reach
     return at < clause.subject_stop or (before.endswith(T.IN) and clause.relation < clause.relation_stop)

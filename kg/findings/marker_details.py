@@ -87,6 +87,8 @@ def by_quantity(reading: Reading, at: int, stop: int, score: str | None, percent
     if percent is None and concept == "PD-L1" and (scored := _SCORED.search(reading.tags, at, stop)):
         below = scored[1] and reading.entries[scored.start(1)].value == "less"
         percent = float(reading.entries[scored.start(2)].value) - (0.5 if below else 0)
+    if percent is None and "allred" in reading.words(at, stop) and (scored := _SCORED.search(reading.tags, at, stop)):
+        return PRESENT if float(reading.entries[scored.start(2)].value) > 2 else ABSENT
     if percent is not None:
         return PRESENT if percent >= 1 or (percent > 0 and concept == "Ki-67") else ABSENT
     return PRESENT if concept == "Ki-67" and reading.words(max(0, at - 2), stop) & _LEVELS else None

@@ -24,7 +24,10 @@ _SIGNAL_AFTER = T.pattern("""
 """)
 _SIGNAL_BEFORE = T.pattern(".* SIGNAL")
 _SIGNAL = T.pattern("SIGNAL")
-_SIGNAL_RUN = T.pattern("(?: [SIGNAL OF QUALIFIER WORD MARKER FEATURE] | (?<=MARKER) AND (?=MARKER) )* $")
+_SIGNAL_RUN = T.pattern(
+    """(?: [SIGNAL OF QUALIFIER WORD MARKER FEATURE]
+    | (?<=MARKER) (?:COMMA MARKER)* COMMA? [AND OR SLASH] (?=MARKER) )* $"""
+)
 _SHOWN = T.pattern("[CELL FEATURE ASPECT TUMOR] | (?<=QUALIFIER) WORD")
 _DESCRIBED = T.pattern("[BE COLON DASH ADVERB OPEN]* QUALIFIER")
 _SEEN_WITH = T.pattern("[FEATURE CELL] .* RESULT [IN BY WITH] [THE MARKER METHOD AND OR COMMA QUALIFIER]* $")
@@ -87,12 +90,13 @@ def _by_noun(reading: Reading, at: int, clause: Clause, says: Stance | None) -> 
     in_subject = at < clause.subject_stop
     side, other = (subject, object_) if in_subject else (object_, subject)
     if in_subject:
-        reaches_across = clause.governs
+        reaches_across = clause.governs and tags[clause.relation_stop - 1] != T.RESULT
     else:
         reaches_across = not clause.governs and T.MARKER not in tags[subject[0] : subject[1]]
     across = _SIGNAL.search(tags, *other) if reaches_across else None
-    beside = _SIGNAL_AFTER.match(tags, at + 1, side[1]) or _SIGNAL_BEFORE.match(tags, side[0], at)
-    if beside and not (across and in_subject and says) and not _names_test(reading, beside.end() - 1, clause):
+    nouns = _SIGNAL_AFTER.match(tags, at + 1, side[1]), _SIGNAL_BEFORE.match(tags, side[0], at)
+    beside = next((noun for noun in nouns if noun and not _names_test(reading, noun.end() - 1, clause)), None)
+    if beside and not (across and in_subject and says):
         if own.cue and beside.end() < own.cue[0] < at:  # "positivity for A, without B"
             return own
         names_stain = reading.entries[beside.end() - 1].words[0].endswith(("staining", "labeling"))
@@ -197,7 +201,7 @@ def _names_test(reading: Reading, signal: int, clause: Clause) -> bool:
 def of_signal(reading: Reading, at: int, clause: Clause) -> Stance:
     """The result that a run of nouns states: "no loss of expression" is a positive one."""
     tags, relations = reading.tags, reading.knowledge.ontology.relations
-    run = _SIGNAL_RUN.search(tags, max(reading.sentence.first, at - 12), at)
+    run = _SIGNAL_RUN.search(tags, max(reading.sentence.first, at - 16), at)
     stop = at + 1
     while stop < clause.object_stop and tags[stop] == T.SIGNAL:
         stop += 1

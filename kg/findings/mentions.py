@@ -12,6 +12,7 @@ _CATEGORY = T.pattern("OPEN [LETTER TNM] CLOSE (?:$|COLON? TNM)")
 _DEFINITION = T.pattern("(?:[^COLON]* COLON)? TNM [COLON DASH OPEN]* LESION [^NO]* OR")
 _SHARE = T.pattern("[PERCENT NUMBER] OF [THE NUMBER]? $")
 _STAINED = T.pattern("MARKER [^COMMA CELL]{1,5} IN THE* $")  # "EBER is positive in many nuclei"
+_IN_CONTROL = T.pattern("IN THE? CONTROL")
 _COUNTED = ("nucleus", "cell", "nucleated cell")
 _QUOTES = '"“”'
 _KEY_NOUNS = {"site", "distance", "size", "grade", "number", "diameter", "type"}
@@ -39,7 +40,8 @@ def is_only_named(reading: Reading, first: int, head: int) -> bool:
         return True
     if T.CONTROL in tags[sentence.first : sentence.stop] and reading.clauses:
         clause = reading.clauses[reading.clause_at(head)]
-        if T.CONTROL in tags[clause.subject : clause.subject_stop]:
+        in_control = head < clause.subject_stop and _IN_CONTROL.match(tags, clause.object)
+        if in_control or T.CONTROL in tags[clause.subject : clause.subject_stop]:
             return True
     if is_definition(reading) and tags[head] != T.DIAGNOSIS:
         return True

@@ -16,11 +16,13 @@ _SIZE = T.pattern("""
 _NOUN = T.pattern("[TUMOR NODE PIECE FEATURE SITE MARGIN DISTANCE DEPTH INVADES INVASION CARRIER PROCEDURE]")
 _RESPECTIVELY = T.pattern("([TUMOR SITE NODE PIECE]) AND THE? MODIFIER*? ([TUMOR SITE NODE PIECE]) [SIZE BE]+ $")
 _LEVEL = T.pattern("[PROCEDURE SITE COMMA] IN NUMBER UNIT (?:$|[COMMA COLON CLOSE])")  # "Colon at 30 cm, biopsy"
-_ATTRIBUTE_OF = T.pattern("[QUALIFIER SIDE SITE GRADED]* ([TUMOR SITE NODE]) (?=$|[COMMA VERB WITH IN AND OPEN])")
+_ATTRIBUTE_OF = T.pattern(
+    "[QUALIFIER SIDE SITE GRADED]* ([TUMOR SITE NODE PROCEDURE]) (?=$|[COMMA VERB WITH IN AND OPEN])"
+)
 _HOLDER = T.pattern("(?<=BE RESULT) IN [THE LETTER] QUALIFIER? ([SITE PIECE]) SIZE $")
 _STAGE_LIMIT = T.pattern("TNM [COLON DASH]? LESION COMPARE+ EQUALS? $")  # "pT1 Tumor <= 7 cm" defines the stage
 _SAMPLE = T.pattern("THE PROCEDURE SIZE")
-_LESION_ALONE = T.pattern("TUMOR")
+_LESION_ALONE = T.pattern("TUMOR | QUALIFIER? SIZE OF THE? TUMOR COLON")
 _NAMES = T.NAMES
 _LARGEST = 10_000  # millimeters; past it, digits are damage or a code
 _ENDS_ITEM = T.COMMA + T.AND + T.CLOSE + T.NUMBER + T.PADDING
@@ -69,7 +71,7 @@ def _by_its_noun(reading: Reading, first: int, stop: int) -> str:
     tags, sentence = reading.tags, reading.sentence
     if reading.entries[stop].words == ("focus",) and stop < sentence.stop:
         return "tumor"
-    if _LESION_ALONE.fullmatch(tags, sentence.first, first) and tags[stop] == T.COMMA:
+    if _LESION_ALONE.fullmatch(tags, sentence.first, first) and tags[stop] in T.COMMA + T.SEMICOLON:
         return "tumor"
     if reading.entries[stop].words == ("thick",) and tags[first - 2 : first] == T.DIAGNOSIS + T.COMMA:
         return "depth"

@@ -28,6 +28,7 @@ _ATTRIBUTE = T.pattern("""
 """)
 _UNKNOWN_VERB = T.pattern("[CELL TUMOR THEY WHICH MARKER] WORD [THE NO] | [CELL THEY] WORD [MARKER QUALIFIER]")
 _STAINS_CELLS = T.pattern("MARKER WORD [QUALIFIER ADVERB]* CELL")
+_DETERMINED = T.pattern("[MODIFIER TARGET PIECE BLOCK THE OF AMOUNT PROCEDURE METHOD]")
 _TESTED = T.pattern("[FOR SLASH] MARKER | . MARKER [PLUS DASH SLASH COLON AND BE COMMA] | . MARKER RESULT (?!IN)")
 _ASIDE = T.pattern("COMMA [BUT ADVERB] COMMA (?: (?=[VERB NOT]) | (?<=BE...) )")
 _SHARES_RESULT = T.pattern("(?:[COMMA AND OR]+ MARKER DASH?)+ RESULT")  # "CD20- and IgD-positive"
@@ -161,6 +162,9 @@ def _in_capitals(passage: Passage, at: int) -> bool:
         in T.COLON + T.PLUS + T.RESULT + T.SIGNAL + T.METHOD + T.COMMA + T.CLOSE + T.PADDING
     ):
         return False
+    if passage.tags[at] == T.DIAGNOSIS and passage.gaps[at + 1] not in G.PARAGRAPH + G.TITLE_STOP + G.TITLE_LINE:
+        if _DETERMINED.match(passage.tags, at + 1) or passage.tags[at - 1] in T.BLOCK + T.CODE:
+            return True  # "ALL nodes", "submitted ALL"
     after = passage.text[passage.ends[at] : passage.ends[at] + 12]
     return after.isupper() and passage.gaps[at + 1] not in G.PARAGRAPH + G.STOP
 

@@ -32,6 +32,7 @@ _JUDGES = T.pattern("[COLON DASH AFFIRM RESULT UNIT]")
 _NAMES_SPECIMEN = T.pattern("[MODIFIER NODE COMMA AND PIECE NUMBER ROMAN]* PROCEDURE")
 _REASON = T.pattern("[WORD PLAIN COMMA PROCEDURE] FOR MODIFIER* DIAGNOSIS")
 _SEEN_AT = T.pattern("(?=.* BE) [^SEMICOLON BUT]* DIAGNOSIS [^SEPARATOR]{0,3} IN THE? [HEADING METHOD PROCEDURE] $")
+_SAMPLE_KEY = T.pattern("[PROCEDURE WORD PIECE] COLON")
 _VERDICT = T.pattern("RESULT | GRADED | TNM TNM | SYSTEM")
 _EMPTY_LINE = re.compile(r"\n[^\S\n]*\n|\r\r")
 _VALUE_AND_KEY = T.pattern("COLON [^COLON]{2,}+ (?=COLON)")
@@ -232,7 +233,12 @@ def _end_of_history(passage: Passage, marked: list[_Marked], number: int) -> int
         if heading:
             return number + distance
         new_paragraph = first < stop and passage.gaps[first] == G.PARAGRAPH and (written or distance > 1)
-        if new_paragraph and _EMPTY_LINE.search(passage.text, passage.ends[first - 1], passage.starts[first]):
+        if (
+            new_paragraph
+            and _EMPTY_LINE.search(passage.text, passage.ends[first - 1], passage.starts[first])
+            or passage.gaps[first] == G.PARAGRAPH
+            and _SAMPLE_KEY.match(passage.tags, first, stop)
+        ):
             paragraph = distance
         if T.HISTORY in passage.tags[first:stop]:
             paragraph = 0

@@ -122,6 +122,8 @@ def first_subject(passage: Passage, first: int, group: Group, clauses: list[Clau
 def _directed(passage: Passage, subject: Stretch, group: Group, stop: int) -> Group:
     """A bare result that stands before its noun, as in "with negative margins", is said of that noun."""
     tags = passage.tags
+    if not group.governs and tags[group.core - 1] == T.SHOWS and _NOUN_FOLLOWS.match(tags, group.stop, stop):
+        return group._replace(governs=True)  # "shows absent staining"
     if group.governs or group.finite or not _NOUN_FOLLOWS.match(tags, group.stop, stop):
         return group
     before = tags[max(subject[0], group.first - 4) : group.first]

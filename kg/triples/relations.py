@@ -28,6 +28,7 @@ _OBSERVATIONS = T.pattern("(?:[MODIFIER]* [DIAGNOSIS FEATURE INVASION] [COMMA AN
 _OPENS_LINE = G.PARAGRAPH + G.TITLE_LINE + G.TITLE_STOP
 _INTERJECTED = T.pattern("COMMA [^COMMA NO NOT HEDGE HISTORY TARGET]{1,4} COMMA")
 _LISTED = T.pattern("[THE MODIFIER CARRIER]* TARGET")
+_BULLETS = T.PADDING + T.BULLET + T.COMPARE
 _SEPARATOR = T.pattern("SEPARATOR")
 _LINKS = {  # the prepositions with which a result passes on to what follows
     "isPositive": T.FOR + T.WITH + T.TO, "isNegative": T.FOR + T.WITH + T.OF + T.TO, "isEquivocal": T.FOR + T.WITH,
@@ -112,6 +113,8 @@ def _merge(passage: Passage, last: Group, group: Group, stop: int) -> Group | No
     if group.keyed and not last.keyed:
         if tags[group.first] != T.COLON and not touching or _SEPARATOR.search(tags, last.stop, group.first):
             return None
+        if tags[group.first] == T.DASH and tags[last.first - 1] == T.MARKER and not last.governs:
+            return None  # "CD3 negative - 2 blocks"
         answered = (group.core >= 0 and tags[group.core] == T.RESULT) or _ANSWER.match(tags, group.stop, stop)
         if not answered and (
             not _TARGET.search(tags, last.stop, group.first) or _IN_CELLS.fullmatch(tags, last.stop, group.first)
@@ -150,7 +153,7 @@ def _is_fronted(passage: Passage, result: Group, copula: Group) -> bool:
 def _lists(passage: Passage, result: Group, colon: Group, stop: int) -> bool:
     """A result that heads a list, as in "Negative stains: CK7, CK20" and "Absent: necrosis, ulceration"."""
     tags = passage.tags
-    opens_line = passage.gaps[result.first] in _OPENS_LINE or tags[result.first - 1] == T.PADDING
+    opens_line = passage.gaps[result.first] in _OPENS_LINE or tags[result.first - 1] in _BULLETS
     if result.core >= 0 and opens_line and not result.finite and result.stop == colon.first:
         if tags[result.core] == T.RESULT and _OBSERVATIONS.match(tags, colon.stop, stop):
             return True

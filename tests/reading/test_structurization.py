@@ -59,8 +59,7 @@ def test_both_relations_take_the_stain_anchor_whichever_side_the_markers_are_on(
 
 def test_a_whole_description_gives_its_markers_with_their_cells():
     assert facts(HODGKIN, ["marker"]) == {
-        *((marker, "present", "neoplastic cell") for marker in ("CD30", "CD15", "PAX5")),
-        *((marker, "present", None) for marker in ("CD45", "CD4", "CD8")),
+        *((marker, "present", "neoplastic cell") for marker in ("CD30", "CD15", "PAX5", "CD45", "CD4", "CD8")),
         *((marker, "absent", "neoplastic cell") for marker in ("CD57", "ALK", "EMA", "CD7")),
         ("CD57", "present", "T cell"),
     }
