@@ -23,17 +23,9 @@ _EARLIER_DISEASE = T.pattern("[MODIFIER THE]* [TUMOR MARKER SYSTEM SCORE GRADE S
 _TESTED = T.pattern("[MARKER CODE]")
 _ABOUT = T.pattern("[WORD PLAIN ORIGIN] OF THE")
 _DEGREES = {
-    "focal",
-    "mild",
-    "moderate",
-    "marked",
-    "extensive",
-    "rare",
-    "numerous",
-    "chronic",
-    "background",
-    "prominent",
-}
+    "focal", "strong", "mild", "moderate", "marked", "extensive", "rare", "numerous",
+    "chronic", "background", "prominent",
+}  # fmt: skip
 _SURE = {"definite", "unequivocal", "obvious"}
 
 
@@ -56,10 +48,8 @@ def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance,
         elif tag == T.CLOSE:
             stance, headed = outer.pop() if outer else (stance, headed)
         elif tag == T.AND:  # "no CD5 and strong CD10"
-            denied = headed and stance.assertion is ABSENT and stance is not base
-            stance = (
-                base if denied and passage.entries[at + 1].value in _DEGREES and base.assertion is PRESENT else stance
-            )
+            denied = headed and stance.assertion is ABSENT and not stance.relation
+            stance = frame if denied and passage.entries[at + 1].value in _DEGREES else stance
         elif tag == T.OR:
             stance, suspended = suspended or stance, None
         elif tag in T.IN + T.BY + T.OF + T.FROM + T.WITH + T.COMMA:

@@ -28,7 +28,7 @@ _ATTRIBUTE = T.pattern("""
 """)
 _UNKNOWN_VERB = T.pattern("[CELL TUMOR THEY WHICH MARKER] WORD [THE NO] | [CELL THEY] WORD [MARKER QUALIFIER]")
 _STAINS_CELLS = T.pattern("MARKER WORD [QUALIFIER ADVERB]* CELL")
-_DETERMINED = T.pattern("[MODIFIER TARGET PIECE BLOCK THE OF AMOUNT PROCEDURE METHOD]")
+_NAMES_DISEASE = T.HISTORY + T.AFFIRM + T.HEDGE + T.CARRIER + T.ORIGIN + T.FOR + T.VERSUS + T.QUALIFIER
 _TESTED = T.pattern("[FOR SLASH] MARKER | . MARKER [PLUS DASH SLASH COLON AND BE COMMA] | . MARKER RESULT (?!IN)")
 _ASIDE = T.pattern("COMMA [BUT ADVERB] COMMA (?: (?=[VERB NOT]) | (?<=BE...) )")
 _SHARES_RESULT = T.pattern("(?:[COMMA AND OR]+ MARKER DASH?)+ RESULT")  # "CD20- and IgD-positive"
@@ -104,8 +104,9 @@ def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
         for before, after, new_tag, new_value in rules:
             if after.match(tags, at + 1, stop) and before.search(earlier):
                 return Entry(new_tag, new_value, words)
-    elif len(words) == 1 and lexicon.acronyms.get(words[0]) is entry and _in_capitals(passage, at):
-        return lexicon.entries.get(words[0])
+    elif len(words) == 1 and lexicon.acronyms.get(words[0]) is entry and (word := lexicon.entries.get(words[0])):
+        plain = not _names_disease(passage, at) if word.tag == T.THE else _in_capitals(passage, at)
+        return word if plain else None
     return None
 
 
@@ -155,6 +156,13 @@ def _is_minus(passage: Passage, at: int) -> bool:
     return before in (T.MARKER + T.COLON, T.PLUS + T.SLASH) and after in T.SEPARATOR + T.MARKER
 
 
+def _names_disease(passage: Passage, at: int) -> bool:
+    """ALL is a leukemia only where a disease is expected, and no noun follows."""
+    expected = passage.tags[at - 1] in _NAMES_DISEASE or passage.tags[at - 2] == T.HEADING
+    ends = passage.gaps[at + 1] in G.PARAGRAPH + G.TITLE_STOP + G.TITLE_LINE
+    return expected and (ends or passage.tags[at + 1] in T.COMMA + T.IN + T.WITH + T.OPEN + T.OR + T.PADDING)
+
+
 def _in_capitals(passage: Passage, at: int) -> bool:
     """Whether an acronym that is also a word stands where capitals say nothing, and no result follows it."""
     if (
@@ -162,9 +170,6 @@ def _in_capitals(passage: Passage, at: int) -> bool:
         in T.COLON + T.PLUS + T.RESULT + T.SIGNAL + T.METHOD + T.COMMA + T.CLOSE + T.PADDING
     ):
         return False
-    if passage.tags[at] == T.DIAGNOSIS and passage.gaps[at + 1] not in G.PARAGRAPH + G.TITLE_STOP + G.TITLE_LINE:
-        if _DETERMINED.match(passage.tags, at + 1) or passage.tags[at - 1] in T.BLOCK + T.CODE:
-            return True  # "ALL nodes", "submitted ALL"
     after = passage.text[passage.ends[at] : passage.ends[at] + 12]
     return after.isupper() and passage.gaps[at + 1] not in G.PARAGRAPH + G.STOP
 

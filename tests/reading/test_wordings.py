@@ -60,6 +60,8 @@ P, A, Q, H = "present", "absent", "possible", "history"
         ("AFB is negative, with [bacilli] seen in the control.", [None]),
         ("Consistent with [ALL] in relapse.", [P]),
         ("The fat is trimmed. [ALL] nodes are taken.", [None]),
+        ("SIX LYMPH NODES, [ALL] NEGATIVE.", [None]),
+        ("Diagnosis: [ALL]", [P]),
         # Forms
         ("☐ [Necrosis] ☒ [Ulceration]", [None, P]),
         ("[Perineural invasion]: ☐ Present ☒ Absent", [A]),
