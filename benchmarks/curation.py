@@ -1,9 +1,9 @@
 """How many decisions in the queue bring back the findings of frequent concepts that were removed.
 
-    python benchmarks/curation.py REPORTS.jsonl [--reports 500] [--concepts 200] [--most 1500] [--skip 0]
+    python benchmarks/curation.py REPORTS.jsonl [--reports 500] [--concepts 200] [--round 100] [--most 2000]
 
 The reports are spread over the file's odd lines, on which the queue's models were not trained. A simulated curator
-goes down the queue, 25 phrases at a time, accepts each that names a removed concept and rejects any other. An accepted
+goes down the queue, a round at a time, accepts each that names a removed concept and rejects any other. An accepted
 phrase brings back only its own wording and its variants, never the concept's other spellings. The curator knows the
 concept's old parents, site and behavior. A finding is back when one at its place has the same concept and assertion.
 """
@@ -23,8 +23,7 @@ from kg.model import Finding
 from kg.pipeline import Pipeline
 from kg.workspace.queue import Item
 
-ROUND = 25
-MARKS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9)
+GOAL = 0.9
 
 
 class Curator:
@@ -80,11 +79,11 @@ def share_back(workspace: Workspace, lost: dict[str, list[Finding]], labels: dic
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("file", type=Path)
-    for name, default in (("reports", 500), ("concepts", 200), ("most", 1500), ("skip", 0)):
+    for name, default in (("reports", 500), ("concepts", 200), ("round", 100), ("most", 2000)):
         parser.add_argument(f"--{name}", type=int, default=default)
     args = parser.parse_args()
     odd = args.file.read_text(encoding="utf-8").splitlines()[1::2]
-    lines = odd[args.skip :: max(1, len(odd) // args.reports)][: args.reports]
+    lines = odd[:: max(1, len(odd) // args.reports)][: args.reports]
     whole = Pipeline()
     found = {row["id"]: list(filter(has_own_term, whole.read(row["text"]).findings)) for row in map(json.loads, lines)}
     counts = Counter(each.concept or "" for findings in found.values() for each in findings)
@@ -92,12 +91,12 @@ def main() -> None:
     lost = {key: [each for each in findings if each.concept in removed] for key, findings in found.items()}
     print(f"{len(removed)} concepts with {sum(map(len, lost.values())):,} findings in {len(lines)} reports")
 
-    curator, decisions, accepted, marks = Curator(whole, removed), 0, 0, list(MARKS)
+    curator, decisions, accepted, share = Curator(whole, removed), 0, 0, 0.0
     with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder, "workspace")) as workspace:
         workspace.editor.apply([Retire(label) for label in sorted(removed)])
         Path(folder, "reports.jsonl").write_text("\n".join(lines), encoding="utf-8")
         workspace.ingest(Path(folder, "reports.jsonl"), jobs=1)
-        while marks and decisions < args.most and (items := workspace.queue.items(ROUND)):
+        while share < GOAL and decisions < args.most and (items := workspace.queue.items(args.round)):
             changes: list[Change] = []
             for item in items:
                 if label := curator.meaning(item):
@@ -109,10 +108,10 @@ def main() -> None:
             if changes:
                 workspace.editor.apply(changes)
                 share = share_back(workspace, lost, curator.labels)
-                while marks and share >= marks[0]:
-                    print(f"{marks.pop(0):.0%} back after {decisions} decisions, {accepted} of them acceptances")
-    print(f"in the end {share:.1%} after {decisions} decisions; {len(curator.labels)} concepts are back")
-    print(f"the proposed parent was a broader term for {curator.proposed[True]} of them")
+            print(
+                f"{decisions} decisions, {accepted} accepted: {share:.1%} of the findings and {len(curator.labels)} "
+                f"concepts are back; the proposed parent was a broader term of {curator.proposed[True]}"
+            )
 
 
 if __name__ == "__main__":
