@@ -23,7 +23,7 @@ from kg.pipeline import Pipeline
 from kg.readers import Failure
 from kg.workspace.editions import Edition
 from kg.workspace.privacy import Privacy
-from kg.workspace.projector import Due, Prepared, Projector
+from kg.workspace.projector import Due, Prepared, Projector, writing_graph
 from kg.workspace.visits import author, visit
 
 TRIED = 1000  # reports that are read before an edit; any others that it may change are read after it
@@ -259,16 +259,18 @@ class Editor:
         jobs: int | None,
     ) -> Applied:
         """The edit is tried beside other writers, and again if another edit has come in meanwhile."""
+        projector = self._projector
         while True:
             trial = attempt()
-            self._projector.remember(trial.before)
-            # During the turn no writer of the graph can meet a reading whose concepts it doesn't know yet.
-            with self._projector.snapshots.turn(), self._database.transaction():
-                if self._log.revision() == trial.before.revision:
+            projector.remember(trial.before)
+            with writing_graph(), projector.snapshots.announced():
+                # During the turn no writer of the graph can meet a reading whose concepts it doesn't know yet.
+                with projector.snapshots.turn(), self._database.transaction():
+                    if self._log.revision() != trial.before.revision:
+                        continue
                     edit = self._log.add(changes, author(who), note, undoes)
                     ready, later = self._write(trial)
-                    break
-        return Applied(edit, len(ready) + later, self._projector.catch_up(ready, jobs=jobs))
+                return Applied(edit, len(ready) + later, projector.catch_up(ready, jobs=jobs))
 
     def _write(self, trial: _Trial) -> tuple[dict[int, bytes], int]:
         """The quads for the tickets of the reports that were read, and how many are left to the graph's writer."""

@@ -147,9 +147,7 @@ class Projector:
     ) -> list[Failure]:
         """During a turn: brings a draft that shows the tickets up to `since` up to date, and publishes it."""
         ready, changed = ready or {}, self.backlog.after(since)
-        for report_id in changed:
-            _remove(draft, report_iri(report_id))
-        _load(draft, (ready[ticket] for ticket in changed.values() if ticket in ready))
+        _load(draft, [_lacking(draft, report_iri(key), ready.get(ticket, b"")) for key, ticket in changed.items()])
         failures = self.load(draft, [key for key, ticket in changed.items() if ticket not in ready], jobs)
         self._show_knowledge(draft)
         self.labelling.bring_up_to_date(draft.store, changed)
@@ -217,6 +215,22 @@ def _version(pipeline: Pipeline) -> str:
 def _remove(draft: Draft, graph: str) -> None:
     if draft.store.contains_named_graph(NamedNode(graph)):
         draft.store.remove_graph(NamedNode(graph))
+
+
+def _lacking(draft: Draft, graph: str, quads: bytes) -> bytes:
+    """Takes out of a graph what is not among these quads, and gives those that it then lacks."""
+    store, name = draft.store, NamedNode(graph)
+    if quads and store.contains_named_graph(name):
+        old, new = (
+            set(store.quads_for_pattern(None, None, None, name)),
+            set(parse(quads, RdfFormat.N_QUADS, lenient=True)),
+        )
+        if len(gone := old - new) < len(old) // 4:  # one by one costs more than a whole graph does, quad for quad
+            for quad in gone:
+                store.remove(quad)
+            return "".join(f"{quad} .\n" for quad in new - old).encode()
+    _remove(draft, graph)
+    return quads
 
 
 def _load(draft: Draft, quads: Iterable[bytes]) -> None:

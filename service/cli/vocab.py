@@ -9,7 +9,7 @@ import click
 
 from kg.knowledge import changes as C
 from kg.model import Section
-from service.cli.common import exit_on, jobs_option, note, open_workspace, workspace_option
+from service.cli.common import collect_less, exit_on, jobs_option, note, open_workspace, workspace_option
 
 if TYPE_CHECKING:
     from kg.workspace.editor import Applied, Preview
@@ -50,6 +50,7 @@ def _editing(name: str) -> Callable[[Callable[..., Sequence[C.Change]]], click.C
         @wraps(changes_of)
         def run(dry_run: bool, jobs: int | None, **given: Any) -> None:
             changes = changes_of(**given)
+            collect_less()
             editor = open_workspace(create=True).editor
             if dry_run:
                 show_preview(editor.preview(changes, jobs=jobs))
