@@ -215,6 +215,8 @@ def _is_complete(sums: list[_Sum], counts: list[_Count], open_ended: Numbered, f
     """Nodes without a number leave a sum open: those of a part of their own, or positive ones that no count holds."""
     if any(len(terms) == 1 and terms[0].is_total for terms in sums):
         return True
+    if open_ended and all(UNCOUNTED in count.finding.qualifiers for count in counts):
+        return False
     parts = {count.finding.specimen for count in counts}
     for _, finding in open_ended:
         own_part = finding.specimen not in parts and facts.in_nodes(finding) and finding.section in _LISTS_PARTS
@@ -238,17 +240,19 @@ def _positive(sums: list[_Sum], open_ended: Numbered, unanimous: bool) -> Field 
         return None
     best = max(votes, key=lambda positive: votes[positive], default=None)
     if not best and open_ended:
-        by_part = {
-            finding.specimen: (counted(finding)[0] or 0, number)
-            for number, finding in sorted(open_ended, key=lambda pair: counted(pair[1])[0] or 0)
-        }
-        outside = by_part.pop(None, None)
-        terms = max(
-            list(by_part.values()), [outside] if outside else [], key=lambda own: (sum(n for n, _ in own), len(own))
-        )
-        if (stated := sum(n for n, _ in terms)) or best is None:
-            return Field(stated, tuple(sorted(number for _, number in terms)))
+        stated = _stated_positive(open_ended)
+        if stated.value or best is None:
+            return stated
     return None if best is None else Field(best, _evidence(next(s for s in sums if _add_positive(s) == best)))
+
+
+def _stated_positive(open_ended: Numbered) -> Field:
+    """Each part's highest number, added up, unless one outside the parts is higher."""
+    ranked = sorted((counted(finding)[0] or 0, number, finding.specimen) for number, finding in open_ended)
+    by_part = {part: (positive, number) for positive, number, part in ranked}
+    outside = [by_part.pop(None)] if None in by_part else []
+    terms = max(list(by_part.values()), outside, key=lambda own: (sum(positive for positive, _ in own), len(own)))
+    return Field(sum(positive for positive, _ in terms), tuple(sorted(number for _, number in terms)))
 
 
 def _examined(terms: _Sum) -> int:

@@ -21,6 +21,7 @@ _LEVEL = T.pattern(
     "(?:GRADE|COMPONENT) (?:OPEN [^CLOSE]{1,9} CLOSE)? [COLON DASH BE]+ (?:QUALIFIER TO)? (QUALIFIER|ADVERB|WORD)"
 )
 _CASSETTES = T.pattern("[CODE WORD GRADED] GRADED CODE CODE")  # "F1 G1 H1 H2"
+_STAGING = T.pattern("[STAGE TNM]")
 _NUMERAL = re.compile(r"g?(iv|[il1]{1,3}|[1-4])(?:[il/]?(?:iv|iii))?")
 _LEVELS = {
     "low": "low",
@@ -51,7 +52,7 @@ def read_grades(reading: Reading) -> None:
             continue
         if value and not (last and _repeats(tags, last, found.start(), value)):
             in_words = found["named"] and value[0] == "G" and len(entries[found.start()].words[0]) > 3
-            nuclear = system in (None, "Nottingham") and "nuclear" in reading.words(*found.span())
+            nuclear = system in (None, "Nottingham", "FIGO") and "nuclear" in reading.words(*found.span())
             _add(reading, found.start(), found.end(), value, None if in_words else "nuclear" if nuclear else system)
             last = found.end(), value
     if not last and (level := _LEVEL.search(tags, first, stop)):
@@ -73,6 +74,10 @@ def _numbered(reading: Reading, found: re.Match[str]) -> str | None:
     kinds = {entry.value for entry in entries[first - 1 : at] if entry.tag in T.COMPONENT + T.SYSTEM}
     is_score = T.SCORE in found[0] and T.GRADE not in found[0].rpartition(T.SCORE)[2]
     is_amount = tags[found.end()] in T.UNIT + T.PLUS + T.PERCENT + T.TIMES
+    sentence = reading.sentence
+    is_stage = kinds == {"FIGO"} and T.GRADE not in found[0] and _STAGING.search(tags, sentence.first, first)
+    if is_stage or (tags[first - 1] == T.SCORE and entries[first - 1].words == ("intensity",)):
+        return None
     if kinds & _NO_OVERALL_GRADE or is_score or is_amount or tags[at - 1] == T.COMMA:
         return None
     upper = found.start("upper")

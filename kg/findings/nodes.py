@@ -50,7 +50,6 @@ _SUMMING = T.pattern("[TOTAL TNM]")
 _ON_ANOTHER_SCALE = T.pattern("(?:[GRADE SCORE SYSTEM COMPONENT] [^NODE TNM ORIGIN TUMOR]{0,16} | MARKER .?) $")
 _LABELS = ("level", "station", "no", "part", "#", "zone", "chain", "group", "specimen", "block", "segment", "number")
 _SCORED = ("tubule", "nucleus", "nuclei", "mitosis", "mitoses", "pleomorphism")  # each out of three
-_NAMING = T.QUALIFIER + T.NODE + T.SITE
 _BY_EYE = ("grossly", "candidate", "possible")
 _BEYOND_CAPSULE = ("extranodal extension", "extracapsular extension")
 _INVOLVED = {"isPositive", "isInvolved", "metastatic", "metastasis", "lymph node metastasis"}
@@ -168,7 +167,7 @@ def _counts_nodes(reading: Reading, found: re.Match[str], status: NodeStatus | N
         return False
     if _ON_ANOTHER_SCALE.search(tags, sentence.first, first) and not _COUNTED.match(tags, stop, sentence.stop):
         return False
-    is_numero = tags[first] == T.NO and reading.passage.gaps[first + 1] == G.STOP and tags[first - 1] in _NAMING
+    is_numero = tags[first] == T.NO and reading.passage.gaps[first + 1] == G.STOP and tags[first + 1] == T.NUMBER
     if is_numero or entries[first - 1].words[-1] in _SCORED:
         return False
     if entries[first - 1].words[-1].endswith("page") or (
@@ -304,6 +303,9 @@ def _counted(reading: Reading, found: re.Match[str]) -> int | None:
     at = max(found.start("before"), found.start("after"), found.start("named"))
     if found["spread"] and entries[found.end() - 1].value != "lymph node metastasis":
         return None
+    if found["after"] and tags[at - 1] == T.COLON and (tags[at + 1] == T.COLON or at - 1 == reading.sentence.named):
+        if tags[at + 1] == T.COLON or at + 1 == reading.sentence.stop:
+            return None  # the first item of a list
     in_range = tags[at - 1] == T.COMPARE or (tags[at - 1] == T.NUMBER and reading.passage.gaps[at] == G.HYPHEN)
     if in_range or _RANGE.search(tags, max(reading.sentence.first, at - 2), at + 2) or _is_label(reading, at):
         return None  # the definition of a stage: "metastasis in 4-6 nodes"
@@ -385,6 +387,7 @@ def _is_single(reading: Reading, named: int) -> bool:
     plural = reading.passage.quote(named, named + 1).lower().endswith("s")
     following = reading.entries[named + 1 : named + 2]
     modifies = any(entry.tag in T.INVASION + T.PIECE or entry.words == ("status",) for entry in following)
+    plural = plural or reading.passage.quote(named + 1, named + 2).lower() == "metastases"
     in_pieces = "fragment" in reading.words(min(max(0, named - 3), reading.sentence.first), reading.sentence.stop)
     return "node" in reading.entries[named].words and not (plural or modifies or in_pieces)
 

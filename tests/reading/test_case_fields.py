@@ -168,6 +168,8 @@ def test_categories_and_invasion(text, values):
     [
         ("Kidney, nephrectomy: Renal cell carcinoma, nuclear grade\nIII/IV.", "G3"),
         (BREAST + "Nottingham score: nuclear grade: 3\nNottingham grade: 2", "G2"),
+        ("Uterus: Endometrioid carcinoma, FIGO grade 1, nuclear grade 2.\nStage (FIGO): III", "G1"),
+        ("Bladder: Urothelial carcinoma, high grade.\np53 staining intensity grade: 2", "high"),
         (COLON + "Arising in a tubular adenoma. Grade: moderately differentiated.", "G2"),
         (COLON + "Grade 2.\nB. Lymph node, biopsy: Metastatic poorly differentiated adenocarcinoma.", "G2"),
         ("DIAGNOSIS: Brain, biopsy: Astrocytoma, WHO grade 3.\nADDENDUM: This is a high-grade glioma.", "G3"),
