@@ -1,6 +1,7 @@
 """Score the findings against files of labelled facts.
 
     python benchmarks/accuracy.py SCORE.py LABELS.jsonl... [--reports REPORTS.jsonl] [--errors]
+        [--engine E] [--package NAME] [--models DIR]
 
 SCORE.py is the scorer. Labels that hold only ids and offsets take their texts from REPORTS.jsonl.
 """
@@ -8,11 +9,14 @@ SCORE.py is the scorer. Labels that hold only ids and offsets take their texts f
 import argparse
 import json
 import runpy
+import time
 from pathlib import Path
 from typing import Any
 
 from kg.output import as_json
 from kg.pipeline import Pipeline
+from kg.settings import ENGINES, Settings
+from kg.triples.engines import engine_of
 
 Row = dict[str, Any]
 
@@ -32,10 +36,16 @@ def main() -> None:
     parser.add_argument("labels", type=Path, nargs="+")
     parser.add_argument("--reports", type=Path)
     parser.add_argument("--errors", action="store_true", help="list every fault")
+    parser.add_argument("--engine", choices=ENGINES, default=Settings.engine)
+    parser.add_argument("--package", default=Settings.stanza_package)
+    parser.add_argument("--models", default=Settings.stanza_models)
     args = parser.parse_args()
     rows = [row | {"id": f"{row['id']}/{n}"} for n, row in enumerate(read_labels(args.labels, args.reports))]
-    pipeline = Pipeline()
+    pipeline = Pipeline(engine=engine_of(Settings(args.engine, args.package, args.models)))
+    pipeline.extract("The tumor invades the capsule.")  # loads the models, which is not timed
+    began = time.process_time()
     found = [{"id": row["id"], **as_json(row["text"], pipeline.extract(row["text"]))} for row in rows]
+    print(f"{len(rows)} reports, {len(rows) / (time.process_time() - began):.1f} a CPU second")
     runpy.run_path(args.scorer)["score_facts"](rows, found, args.errors)
 
 

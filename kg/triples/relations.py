@@ -70,7 +70,8 @@ def find_relations(passage: Passage, first: int, stop: int) -> list[Group]:
             elif entries[core].value in ("isPresent", "isPossible") and _NOUN.match(tags, end, stop):
                 governs = _is_active(passage, start, core)
         elif core >= 0:
-            inflected = not entries[core].words[0].endswith(("ing", "ed")) or _is_past(passage, core)
+            verb = entries[core].words[0]
+            inflected = not verb.endswith(("ing", "ed")) or verb == "bring" or _is_past(passage, core)
             finite = finite or (inflected and tags[start - 1] != T.TO)
         group = Group(start, end, core, keyed, finite, governs)
         while groups and (merged := _merge(passage, groups[-1], group, stop)):

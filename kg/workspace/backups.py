@@ -11,6 +11,7 @@ from pathlib import Path
 from kg.archive import ARCHIVE, Backlog, Chore, Database, DiskFull, WorkspaceError
 from kg.graph.snapshots import Snapshots
 from kg.locks import locked, sync
+from kg.settings import SETTINGS
 
 
 def write_backup(database: Database, workspace: Path, file: Path) -> None:
@@ -29,6 +30,8 @@ def write_backup(database: Database, workspace: Path, file: Path) -> None:
             with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as backup:
                 backup.comment = mark
                 backup.write(scratch / ARCHIVE, ARCHIVE)
+                if (workspace / SETTINGS).is_file():
+                    backup.writestr(SETTINGS, (workspace / SETTINGS).read_bytes())
             sync(packed)
             packed.replace(file)
         sync(file.parent)
@@ -58,13 +61,15 @@ def read_backup(file: Path, workspace: Path) -> None:
                     _refuse_if_there(target)
                     for leftover in workspace.glob(f"{ARCHIVE}-*"):  # SQLite would replay an earlier archive's log
                         leftover.unlink()
+                    if SETTINGS in backup.namelist() and not (workspace / SETTINGS).exists():
+                        (workspace / SETTINGS).write_bytes(backup.read(SETTINGS))
                     os.link(unpacked, target)
         sync(workspace)
 
 
 def make_folder(workspace: Path) -> None:
     workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not os.listdir(workspace):  # a folder that also holds other things is not ours to close
+    if set(os.listdir(workspace)) <= {SETTINGS}:  # a folder that also holds other things is not ours to close
         workspace.chmod(0o700)
     sync(workspace.parent)
 

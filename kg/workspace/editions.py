@@ -9,6 +9,7 @@ from kg.archive import Database
 from kg.archive.edits import Edit, Edits
 from kg.knowledge.changes import Change
 from kg.pipeline import Pipeline, default_pipeline
+from kg.triples.clause import Engine
 
 _Batches = tuple[tuple[Change, ...], ...]
 
@@ -20,9 +21,9 @@ class Edition(NamedTuple):
 
 
 class Editions:
-    def __init__(self, database: Database, base: Pipeline | None) -> None:
+    def __init__(self, database: Database, base: Pipeline | None, engine: Engine | None = None) -> None:
         self.log = Edits(database)
-        self._base = base
+        self._base, self._engine = base, engine
         self._process = os.getpid()
         self._loading = threading.Lock()
         self._current: Edition | None = None
@@ -41,6 +42,8 @@ class Editions:
 
     def pipeline(self, edits: Sequence[tuple[Change, ...]]) -> Pipeline:
         with self._loading:
+            if self._engine and not self._base:
+                self._base = Pipeline(engine=self._engine)
             if not edits:
                 return self._base or default_pipeline()
             key = tuple(edits)

@@ -29,6 +29,7 @@ from kg.archive.index import Index
 from kg.cohorts.cohort import Cohort
 from kg.cohorts.cohort import Source as CohortSource
 from kg.cohorts.study import Studies, Study
+from kg.errors import EngineError
 from kg.graph.aliases import with_stable_names
 from kg.graph.library import shipped_queries, with_parameters
 from kg.graph.names import PREFIXES
@@ -39,6 +40,8 @@ from kg.model import FIELDS, Case, Report
 from kg.output import as_json
 from kg.pipeline import Pipeline, default_pipeline
 from kg.readers import Failure, Layout, ReportError, Source, as_report, read_reports
+from kg.settings import Settings, read_settings
+from kg.triples.engines import engine_of
 from kg.workspace.backups import make_folder, read_backup, write_backup
 from kg.workspace.check import Fault, check
 from kg.workspace.editions import Editions
@@ -81,12 +84,14 @@ class Workspace:
         self, path: _Path, *, create: bool = True, limits: Limits | None = None, pipeline: Pipeline | None = None
     ) -> None:
         self.path = Path(path).expanduser().absolute()
+        self.settings = read_settings(self.path)
         self._snapshots = Snapshots(self.path / "graph")
         # An empty archive beside a graph has lost its reports, and is no new one.
         self._database = Database(_archive_file(self.path, create), create=not self._snapshots.newest())
         self._reports = Reports(self._database)
         self._backlog = Backlog(self._database)
-        self._editions = Editions(self._database, pipeline)
+        engine = None if self.settings.engine == Settings.engine else engine_of(self.settings)
+        self._editions = Editions(self._database, pipeline, engine)
         self._next_recovery = 0.0
         self._pool = QueryPool(self._snapshots.folder, limits or Limits())
         self.tokens = Tokens(self._database)
@@ -334,7 +339,7 @@ class Workspace:
         elif time.monotonic() >= self._next_recovery:
             try:
                 self.recover()
-            except WorkspaceError:
+            except WorkspaceError, EngineError:
                 self._next_recovery = time.monotonic() + _RETRY
 
     def recover(self) -> None:

@@ -53,10 +53,16 @@ def given_workspace() -> Path | None:
     return click.get_current_context().meta.get(_WORKSPACE)
 
 
+def named_workspace() -> Path | None:
+    """By the option or the environment."""
+    path = given_workspace() or os.environ.get("PATHKG_WORKSPACE")
+    return Path(path) if path else None
+
+
 def workspace_folder() -> Path:
-    if not (path := given_workspace() or os.environ.get("PATHKG_WORKSPACE")):
+    if not (path := named_workspace()):
         raise click.UsageError("name a workspace with --workspace DIR or PATHKG_WORKSPACE")
-    return Path(path)
+    return path
 
 
 def open_workspace(*, create: bool = False, limits: Limits | None = None) -> Workspace:
@@ -102,7 +108,7 @@ def note(message: str) -> None:
 
 def warn_if_stale(workspace: Workspace) -> None:
     if stale := workspace.status().stale:
-        note(f"{stale:,} reports were read by another version of PathKG; pathkg rebuild reads them again")
+        note(f"{stale:,} reports were read by another engine or version of PathKG; pathkg rebuild reads them again")
 
 
 def exit_on(failures: Sequence[Failure]) -> None:

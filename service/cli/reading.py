@@ -12,6 +12,8 @@ from kg.output import as_json
 from kg.parallel import each_report
 from kg.pipeline import Pipeline
 from kg.readers import Failure, Layout, count_reports, read_reports
+from kg.settings import change_settings
+from kg.triples.engines import engine_of
 from service.cli.common import (
     collect_less,
     exit_on,
@@ -21,8 +23,10 @@ from service.cli.common import (
     paths_argument,
     progress_bar,
     warn_if_stale,
+    workspace_folder,
     workspace_option,
 )
+from service.cli.models import chosen_settings, engine_options
 
 _CHANGES = {
     "updated": "now version {}; the earlier version is kept",
@@ -47,7 +51,8 @@ _dates_option = click.option(
 @_column_option
 @_dates_option
 @jobs_option
-@click.option("--engine", type=click.Choice(["grammar"]), default="grammar", show_default=True)
+@engine_options
+@workspace_option
 @click.option(
     "--terms",
     multiple=True,
@@ -60,13 +65,14 @@ def extract(
     columns: tuple[str, ...],
     dates: str | None,
     jobs: int | None,
-    engine: str,
     terms: tuple[Path, ...],
 ) -> None:
     """Print each report's triples and findings as a JSON line. Stores nothing."""
     layout = Layout.parse(columns, dates)
+    engine = engine_of(chosen_settings()[0])
+    engine.check()
     gc.disable()
-    pipeline = Pipeline(terms)
+    pipeline = Pipeline(terms, engine)
     gc.freeze()  # the vocabulary lives as long as the process, so the collector need not walk it again and again
     gc.enable()
 
@@ -76,7 +82,7 @@ def extract(
 
     failures = []
     with progress_bar("Extracting", lambda: count_reports(paths), show=not sys.stdout.isatty()) as advance:
-        for outcome in each_report(line, read_reports(paths, layout, distinct=True), jobs):
+        for outcome in each_report(line, read_reports(paths, layout, distinct=True), pipeline.jobs(jobs)):
             if isinstance(outcome, Failure):
                 failures.append(outcome)
             else:
@@ -92,9 +98,18 @@ def extract(
 @_dates_option
 @workspace_option
 @jobs_option
+@engine_options
 def ingest(paths: tuple[Path, ...], columns: tuple[str, ...], dates: str | None, jobs: int | None) -> None:
-    """Archive reports, and add them to the graph."""
+    """Archive reports, and add them to the graph. A choice of engine becomes the workspace's setting."""
+    from kg.workspace.backups import make_folder
+
     layout = Layout.parse(columns, dates)
+    folder, (settings, changes) = workspace_folder().expanduser(), chosen_settings()
+    engine_of(settings).check()
+    if changes:
+        make_folder(folder)
+        change_settings(folder, changes)
+        note("the workspace's settings now have " + ", ".join(f'{key} = "{value}"' for key, value in changes.items()))
     collect_less()
     workspace = open_workspace(create=True)
     with progress_bar("Ingesting", lambda: count_reports(paths)) as advance:

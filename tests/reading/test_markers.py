@@ -69,6 +69,7 @@ def test_details(sentence, details):
         ("Background B cells are [CD20] positive.", "reactive B cell", "background"),
         ("The tumor is admixed with [CD3]-positive reactive T cells.", "reactive T cell", "background"),
         ("[CD138] highlights plasma cells.", "plasma cell", None),
+        ("The histiocytes express CD68, and [CD138] brings out plasma cells.", "plasma cell", None),
     ],
 )
 def test_cells(sentence, concept, role):
