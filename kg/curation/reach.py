@@ -1,7 +1,7 @@
 """The reports that may read differently under changed knowledge, found without reading them all."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from rapidfuzz import process
@@ -90,8 +90,8 @@ class _Search:
         forms = [self._forms(word, entry) for word in needed or words]
         if not needed:
             forms = [{form for each in forms for form in each}]
-        rarest = min(forms, key=lambda each: sum(min(map(self._counts.__getitem__, form)) for form in each))
-        needles = re.compile("|".join(sorted({re.escape(max(form, key=len)) for form in rarest})), re.IGNORECASE)
+        forms.sort(key=lambda each: sum(min(map(self._counts.__getitem__, form)) for form in each))
+        needles = [re.compile(f"(?:{'|'.join(sorted(map(_needle, each)))})(?![a-z])") for each in forms]
         held = self._index.holding(forms) - known
         return {key for key in held if self._spells(self._index.text(key), needles, entry)}
 
@@ -103,16 +103,21 @@ class _Search:
             forms |= {(raw,) for raw in alike}
         return self._index.holding([forms])
 
-    def _spells(self, text: str, needles: re.Pattern[str], entry: Entry) -> bool:
-        places = [found.start() for found in needles.finditer(text)]
-        if not places or not entry.tag:  # a word with an accent, or a heading, which may be a term as well
+    def _spells(self, text: str, needles: list[re.Pattern[str]], entry: Entry) -> bool:
+        """`needles` find the words that the spelling needs, the rarest first."""
+        lower = text.lower()
+        if not entry.tag:  # a heading, which may be a term as well
             return True
-        for place in places:
-            entries = self._pipeline.match(text[max(0, place - _NEAR) : place + _NEAR]).entries
-            if any(each.words == entry.words for each in entries) or self._pipeline.knowledge.narrower.may_spell(
-                entry, entries
-            ):
-                return True
+        if not text.isascii() and (len(lower) != len(text) or not all(each.search(lower) for each in needles)):
+            return True  # the index knows words without their accents
+        for found in needles[0].finditer(lower):
+            start, end = max(0, found.start() - _NEAR), found.start() + _NEAR
+            if all(each.search(lower, start, end) for each in needles[1:]):
+                entries = self._pipeline.match(text[start:end]).entries
+                if any(each.words == entry.words for each in entries):
+                    return True
+                if self._pipeline.knowledge.narrower.may_spell(entry, entries):
+                    return True
         return False
 
     def _forms(self, word: str, entry: Entry) -> Alternatives:
@@ -156,6 +161,10 @@ class _Search:
 
     def _keys_of(self, raw: str) -> set[str]:
         return {*word_keys(raw), *(word for _, words in _items(self._pipeline, raw) for word in words)}
+
+
+def _needle(form: Sequence[str]) -> str:
+    return r"[\W_]+".join(map(re.escape, form))
 
 
 def _items(pipeline: Pipeline, raw: str) -> list[tuple[str, tuple[str, ...]]]:
