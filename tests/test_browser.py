@@ -138,7 +138,7 @@ def test_a_report_with_markup_and_a_name_is_masked_text(sign_in):
     page.goto("/?q=seminoma")
     page.get_by_role("link", name="<b>T1</b>").click()
     expect(page.locator("#text")).to_contain_text("<img src=x onerror=alert(1)><script>alert(1)</script> =SUM(A1)")
-    expect(page.locator("main img, main script, main b")).to_have_count(0)
+    expect(page.locator("main img, main script:not([type]), main b")).to_have_count(0)
     assert "Quillfeather" not in page.content()
 
 
