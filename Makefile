@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+EXTRAS := .venv/.extras
 
 .PHONY: demo test lint ontology install
 
 demo: $(READY)  ## serve the example reports
 	$(BIN)/pathkg demo $(if $(PORT),--port $(PORT))
 
-test: $(READY)
+test: $(EXTRAS)
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(READY)
@@ -24,4 +25,8 @@ install: $(READY)
 $(READY): pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+$(EXTRAS): $(READY)  ## PyTorch is large, so only the tests install it
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --editable '.[transformers]'
 	touch $@

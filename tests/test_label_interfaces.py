@@ -138,6 +138,13 @@ def test_the_api_from_a_new_label_to_its_manifest(scans):
     assert curator.delete(at).status_code == 204
 
 
+def test_a_curator_cant_search_for_a_name_by_seeding_with_it(scans):
+    scans.add({"id": "X1", "text": "Patient: Odalys Quillfeather\nIMPRESSION: Smaller nodes."})
+    seeds = [{"answer": "stable", "words": ["Quillfeather", "Nobodyson", "unchanged"]}]
+    found = client_for(scans, "curator").put("/api/labels/response/seeds", json={"seeds": seeds}).json
+    assert found["seeds"][0]["words"] == ["unchanged"]
+
+
 def test_bad_requests_change_nothing(scans):
     curator, before = client_for(scans, "curator"), scans.labels.get("response").export()
     for path, body, status in (

@@ -8,7 +8,7 @@ from kg.archive import Database
 from kg.archive.cohorts import Saved
 from kg.archive.index import Index
 from kg.cohorts.criteria import CriteriaError, Per
-from kg.cohorts.parser import parse
+from kg.cohorts.labels import parse_with_labels
 from kg.cohorts.search import search
 from kg.knowledge.vocabulary import Vocabulary
 from kg.model import Case, Finding
@@ -104,6 +104,6 @@ def cohort_effects(
 
 def _hits(index: Index, cohort: Saved, vocabulary: Vocabulary) -> tuple[set[str], str | None]:
     try:
-        return search(index, parse(cohort.criteria, vocabulary), Per(cohort.per)).ids(), None
+        return search(index, parse_with_labels(cohort.criteria, vocabulary, index), Per(cohort.per)).ids(), None
     except CriteriaError as error:
         return set(), str(error)

@@ -14,13 +14,15 @@ import safetensors.torch
 import tokenizers
 import torch
 import transformers
+from huggingface_hub import constants as hub
 
 from kg.archive.labels import LabelError
 from kg.learn.linear import Floats, softmax
 
 _WINDOW, _OVERLAP, _MOST_WINDOWS = 256, 32, 16  # tokens, tokens, and windows of one report
 _BATCH = 8  # reports, or for masked-language training windows
-_MASKED = 0.15
+_MASKED, _RATE = 0.15, 5e-5
+_DAY = 86_400  # seconds
 
 transformers.logging.set_verbosity_error()  # it would list the weights of the head that we are about to train
 transformers.logging.disable_progress_bar()
@@ -124,6 +126,7 @@ def steps_of(reports: int, epochs: int) -> int:
 
 
 def _load(kind: Any, source: str, **settings: Any) -> Any:
+    hub.HF_HUB_ETAG_TIMEOUT = min(hub.HF_HUB_ETAG_TIMEOUT, _DAY)  # one that is meant as "never" overflows in its client
     if kind is not transformers.AutoTokenizer:
         settings |= {"dtype": torch.float32, "ignore_mismatched_sizes": True}
     try:
@@ -146,8 +149,11 @@ def _parts[Item](items: Iterable[Item], windows: Callable[[Item], int]) -> Itera
 
 
 def _optimize(model: Any, steps: Iterator[Any], count: int, progress: Callable[[], None]) -> None:
-    """Each of the `steps` gives the losses of one batch. A narrow model wants a higher rate."""
-    optimizer = torch.optim.AdamW(model.parameters(), 5e-5 * (768 / model.config.hidden_size))
+    """Each of the `steps` gives the losses of one batch. A narrow model wants a higher rate, and so does a new head."""
+    rate, body = _RATE * 768 / model.config.hidden_size, set(model.base_model.parameters())
+    head = [each for each in model.parameters() if each not in body]
+    groups = [{"params": list(model.base_model.parameters())}, {"params": head, "lr": 10 * rate}]
+    optimizer = torch.optim.AdamW(groups, rate, fused=True)
     schedule = transformers.get_linear_schedule_with_warmup(optimizer, count // 10, count)
     model.train()
     for losses in steps:

@@ -24,6 +24,7 @@ from kg.learn.feedback import Feedback
 from kg.learn.lessons import examples_of
 from kg.learn.linear import Floats, Linear
 from kg.learn.training import Trained, train
+from kg.model import Span
 from kg.parallel import each_report
 from kg.pipeline import Pipeline
 from kg.readers import Failure
@@ -111,15 +112,25 @@ class Teacher:
             self._models.add_predictions(label.number, model.version, found)
 
     def matches(self, seed: Seed, corpus: Corpus) -> set[str]:
-        found, pipeline = set(), self._pipeline()
+        found = set()
         if seed.criteria:
-            criteria = parse_with_labels(seed.criteria, pipeline.vocabulary, self._index)
+            criteria = parse_with_labels(seed.criteria, self._pipeline().vocabulary, self._index)
             found = search(self._index, criteria, Per.TUMOR).ids()
         for phrase in seed.words:
-            bag = document_of(phrase, pipeline.read(phrase), pipeline).bag()
-            stated = bag[np.isin(families(bag), (Family.STATED_WORD, Family.BIGRAM))]
-            found.update(corpus.ids[row] for row in corpus.having(stated if len(stated) else bag[families(bag) == 0]))
+            found.update(corpus.ids[row] for row in corpus.having(self._asked_by(phrase)))
         return found
+
+    def places(self, phrase: str, report_id: str) -> list[Span]:
+        """Where a report has the words of a phrase."""
+        if not (document := self.document(report_id)):
+            return []
+        own = np.isin(document.features, self._asked_by(phrase))
+        return list(map(Span, document.starts[own].tolist(), document.ends[own].tolist()))
+
+    def _asked_by(self, phrase: str) -> Features:
+        bag = document_of(phrase, self._pipeline().read(phrase), self._pipeline()).bag()
+        stated = bag[np.isin(families(bag), (Family.STATED_WORD, Family.BIGRAM))]
+        return stated if len(stated) else bag[families(bag) == Family.WORD]
 
     def _seeded(self, label: Definition, corpus: Corpus) -> dict[str, set[str]]:
         seeded: dict[str, set[str]] = {}

@@ -23,6 +23,7 @@ from kg.learn.contradictions import contradictions
 from kg.learn.feedback import Feedback
 from kg.learn.manifest import Manifest, images_in, manifest
 from kg.learn.sample import Scores, scores
+from kg.masking import MASK
 from kg.readers import Failure, Source
 from kg.readers.files import local
 from kg.readers.keyed import read_keyed
@@ -42,7 +43,7 @@ QUEUES = ("auto", "teach", "sample")
 _File = str | os.PathLike[str] | Source
 _EVERY = 4  # in the queue `auto`, one review in so many is of the sample
 _AHEAD = 25  # reports of the sample that may be skipped, or be with other reviewers
-_LISTED = 50
+_LISTED, _TRIED = 50, 5
 _MOST_WORDS, _LONGEST_PHRASE = 100, 200
 
 
@@ -144,6 +145,8 @@ class Label:
         """Replaces the seeds. Gives the number of reports that those of each answer match."""
         label, teacher = self._store.get(self.number), self._labelling.teacher
         cleaned = [_checked_seed(seed, label) for seed in seeds]
+        if visit().masked:  # or a name as a seed would pick out that person's reports
+            cleaned = [seed._replace(words=tuple(filter(self._is_shown, seed.words))) for seed in cleaned]
         kept = [seed for seed in cleaned if seed.criteria or seed.words]
         matched: dict[str, set[str]] = {}
         for seed in kept:
@@ -340,6 +343,14 @@ class Label:
     def _learn(self) -> None:
         if not ((model := self._models.model(self.number)) and model.encoder):
             self._labelling.teacher.retrain(self.number)
+
+    def _is_shown(self, phrase: str) -> bool:
+        """Whether the reports that have a phrase mostly leave it unmasked, by the first few of them."""
+        teacher, shown = self._labelling.teacher, []
+        for key in sorted(teacher.matches(Seed("", words=(phrase,)), teacher.corpus()[0]))[:_TRIED]:
+            text = self._privacy.text(self._stored(key).report)
+            shown.append(all(MASK not in text[start:end] for start, end in teacher.places(phrase, key)))
+        return 2 * sum(shown) > len(shown)
 
     def _feedback(self) -> Feedback:
         return Feedback.read(self._labelling.database, self.number)
