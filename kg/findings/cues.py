@@ -62,7 +62,14 @@ def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance,
                 and base.cue[0] > at
             ):
                 stance = frame  # "the origin of this carcinoma is unclear" doesn't doubt the carcinoma
-            elif stance.earlier and tag in T.COMMA + T.WITH and _is_now(passage, at):
+            elif (
+                tag == T.WITH
+                and stance.assertion is ABSENT
+                and _is_new_matter(passage, at, stance)
+                or stance.earlier
+                and tag in T.COMMA + T.WITH
+                and _is_now(passage, at)
+            ):
                 stance = frame
             elif headed and stance is not frame:
                 changed = _after_head(passage, at, stop, stance, stance is base, inner) or frame
@@ -71,6 +78,15 @@ def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance,
         elif changed_by_cue := _by_cue(passage, first, at, stop, stance, headed, frame, stances):
             inner = headed and tags[at - 1] not in T.COMMA + T.AND
             stance, headed = changed_by_cue, False
+
+
+def _is_new_matter(passage: Passage, at: int, stance: Stance) -> bool:
+    """What follows the "with" of "uninvolved mucosa with gastritis" and of "lack A with strong B" is there."""
+    tags = passage.tags
+    attributive = stance.cue is not None and tags[stance.cue[1] - 1] == T.RESULT and stance.cue[0] < at
+    if attributive and tags[at - 1] in T.SITE + T.PIECE + T.WORD + T.MARGIN + T.NODE:
+        return True
+    return tags[at - 1] in T.MARKER + T.CLOSE and passage.entries[at + 1].value in _DEGREES
 
 
 def _is_now(passage: Passage, at: int) -> bool:

@@ -8,7 +8,9 @@ from kg.triples.clause import Clause
 _SHIFT = T.pattern("[HISTORY RELATIVE]")
 _ANOTHER_SPECIMEN = T.pattern("HISTORY [MODIFIER THE METHOD]{0,4}? [PROCEDURE PIECE BLOCK PLAIN METHOD]")
 _IS_NOW = T.pattern("[^BE]{1,16} [AND BUT] THEY? BE ADVERB")
-_WHICH = T.pattern("HISTORY MODIFIER{0,3} [PROCEDURE PIECE] (?:OPEN [^CLOSE]* CLOSE)? COMMA? WHICH $")
+_WHICH = T.pattern("HISTORY MODIFIER{0,3} [PROCEDURE PIECE TUMOR] (?:OPEN [^CLOSE]* CLOSE)? COMMA? WHICH $")
+_IN_A_YEAR = T.pattern("IN NUMBER COMMA? [THE THEY]")
+_PAST = {"was", "were", "had", "showed"}
 _BE = T.pattern("BE")
 _SPECIMEN_WORDS = {"case", "report", "study", "analysis", "test"}
 _TRACES = {"site", "cavity", "scar", "bed", "tract", "change"}  # what an earlier procedure has left in this specimen
@@ -31,6 +33,9 @@ def frame_of(passage: Passage, clause: Clause, last: Stance, setting: Stance) ->
     ):
         if entries[named.start()].value == "specimen":
             return Stance(PRESENT, named.span(), earlier=HISTORY)
+    if _IN_A_YEAR.match(tags, clause.first) and entries[clause.relation].words[0] in _PAST:
+        if entries[clause.first + 1].value[:2] in ("19", "20") and len(entries[clause.first + 1].value) == 4:
+            return Stance(PRESENT, (clause.first, clause.first + 2), earlier=HISTORY)
     if T.ADVERB in tags[clause.relation : clause.relation_stop]:  # "… was originally called"
         if any(entry.value == "earlier" for entry in entries[clause.relation : clause.relation_stop]):
             return Stance(PRESENT, (clause.relation, clause.relation_stop), earlier=HISTORY)

@@ -183,7 +183,7 @@ def _of_object(reading: Reading, at: int, clause: Clause, says: Stance | None) -
     if lesion := _of_lesion(reading, first, at):
         return lesion
     if lesion := _of_lesion(reading, clause.subject, clause.subject_stop):
-        return lesion
+        return says if says and says.assertion is ABSENT and not clause.governs else lesion
     return (says or PLAIN) if T.INVASION in tags[clause.subject : clause.subject_stop] else None
 
 

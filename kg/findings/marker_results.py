@@ -18,6 +18,7 @@ _IN_ORDER = T.pattern(
     "MARKER (?:SLASH MARKER)* [COLON BE] ( [PLUS MINUS DASH] (?:SLASH [PLUS MINUS DASH])+ | RESULT (?:SLASH RESULT)+ )"
 )
 _ANY_SIGN = T.pattern("[PLUS MINUS]")
+_TITLE = T.pattern("MARKER (?:SLASH MARKER)* HEADING (?=MARKER)")
 _SIGNAL_AFTER = T.pattern("""
     (?: [MARKER CODE SLASH COMMA AND OR] | OPEN [^OPEN CLOSE]{1,12} CLOSE )*?
     [QUALIFIER WORD CODE PLAIN METHOD NUMBER]{0,3} SIGNAL+ (?![FOR OF WITH] [MODIFIER THE]* MARKER)
@@ -44,6 +45,8 @@ def is_test_result(stance: Stance | None) -> bool:
 def result_of(reading: Reading, at: int, number: int) -> Stance | None:
     """Of the marker at an item, in the clause with this number."""
     clause, says = reading.clauses[number], reading.said[number]
+    if (title := _TITLE.match(reading.tags, at)) and reading.entries[title.end() - 1].words == ("result",):
+        return None  # "ER/PR/HER2 Results"
     return (
         repair_status(reading, at, clause, says)
         or _by_place(reading, at)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from kg.findings.margins import is_status
 from kg.findings.reading import Reading
-from kg.findings.scope import ABSENT, PRESENT
+from kg.findings.stance import ABSENT, PRESENT
 from kg.knowledge import tags as T
 from kg.triples.clause import Clause
 

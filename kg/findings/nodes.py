@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kg.findings.node_status import NodeStatus, node_status
 from kg.findings.reading import Reading
-from kg.findings.scope import UNSTATED, Stance
+from kg.findings.stance import UNSTATED, Stance
 from kg.knowledge import tags as T
 from kg.model import INCLUDED, TOTAL, UNCOUNTED, Finding, Kind, Section
 from kg.text import tokens as G

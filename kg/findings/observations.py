@@ -6,7 +6,7 @@ from kg.findings.features import read_feature
 from kg.findings.invasion import read_invasion_noun
 from kg.findings.mentions import is_only_named
 from kg.findings.reading import Reading
-from kg.findings.scope import PRESENT
+from kg.findings.stance import PRESENT
 from kg.knowledge import tags as T
 from kg.text import tokens as G
 

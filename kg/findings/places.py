@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from kg.findings.reading import Reading
-from kg.findings.scope import ABSENT, PLAIN, Stance
+from kg.findings.stance import ABSENT, PLAIN, Stance
 from kg.knowledge import tags as T
 from kg.model import Assertion, Finding, Kind, Origin, Section, Status
 from kg.text.specimens import main_site, side_in

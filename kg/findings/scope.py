@@ -2,6 +2,7 @@
 
 from kg.findings.cues import CUE, TARGET, spread
 from kg.findings.frames import frame_of
+from kg.findings.predicates import embedding, is_denied_attribute, is_general, is_kind, read_relation
 from kg.findings.stance import ABSENT, OPPOSITE, PLAIN, POSSIBLE, PRESENT, UNSTATED, Stance
 from kg.knowledge import tags as T
 from kg.knowledge.ontology import Relation
@@ -9,16 +10,13 @@ from kg.text import tokens as G
 from kg.text.passage import Passage
 from kg.triples.clause import Clause
 
-__all__ = ["ABSENT", "OPPOSITE", "PLAIN", "POSSIBLE", "PRESENT", "UNSTATED", "Stance", "find_stances"]
-
-_CORE = T.pattern(".* [SHOWS STAINS RESULT INVADES]")
 _OBSERVED = T.pattern("[DIAGNOSIS FEATURE INVASION MARKER MARGIN TNM]")
 _DENIED = T.pattern(
     "[THEY THE ADVERB]* NO (?!.* COMMA WITH)"
 )  # "No cells express X", "None of the margins is involved"
 _NO_CELLS = T.pattern("NO [THE MODIFIER OF OR CELL]* CELL $")
 _CHOICE = T.pattern("COLON RESULT SLASH RESULT")  # a form that nobody filled in: "present / absent"
-_KIND = T.pattern("QUALIFIER* DIAGNOSIS")  # without an article
+_AT_MARGIN = T.pattern("IN [THE MODIFIER]* MARGIN")
 _HEDGES = T.pattern("HEDGE [^TARGET]{0,4} (?:FOR [^COMMA]*)? $")  # "The differential (for this tumor) includes"
 _ONLY_HEDGE = T.pattern("[THE LETTER QUALIFIER PLAIN ASPECT ADVERB]* HEDGE [^TARGET SIGNAL]* $")
 _NOTHING = T.pattern(
@@ -32,9 +30,6 @@ _TITLE = T.pattern("MODIFIER* DIAGNOSIS OF THE? SIDE? SITE")
 _TEST = T.pattern("[METHOD MARKER SIGNAL]")
 _PAIRED = T.pattern("[OBSERVATION MARKER MARGIN] (?![OBSERVATION MARGIN]) | EDGE (?=AND EDGE)")
 _RESULT = T.pattern("RESULT")
-_NO_EVIDENCE = (
-    T.TUMOR + T.FEATURE + T.SITE + T.COMMA + T.COLON + T.DASH + T.OPEN + T.HEDGE + T.SEMICOLON
-)  # these rule nothing out
 
 
 def find_stances(
@@ -50,11 +45,11 @@ def find_stances(
         subject, subject_stop, relation, relation_stop, first, stop, _, _ = clause
         if subject not in read or (frame.earlier and passage.entries[relation + 1].words == ("now",)):
             frame = frame_of(passage, clause, frame, setting)
-        says = _read_relation(passage, clause, relations) if relation < relation_stop else None
+        says = read_relation(passage, clause, relations) if relation < relation_stop else None
         if says and not says.relation and first == stop and said and said[-1] and tags[relation_stop - 1] == T.NOT:
             says = said[-1]._replace(assertion=OPPOSITE[said[-1].assertion], cue=says.cue)  # "… but NKX3.1 does not"
             clause = clause._replace(governs=False)
-        elif said and (outer := _embedding(passage, clause, clauses[len(said) - 1], said[-1])):
+        elif said and (outer := embedding(passage, clause, clauses[len(said) - 1], said[-1])):
             if (
                 not says
                 or says.assertion is PRESENT
@@ -62,7 +57,7 @@ def find_stances(
                 or (says.assertion is POSSIBLE and outer.assertion is ABSENT)
             ):
                 says = outer._replace(relation=says.relation if says else None)
-        elif says and said and _is_denied_attribute(tags, clause, clauses[len(said) - 1]):
+        elif says and said and is_denied_attribute(tags, clause, clauses[len(said) - 1]):
             says = says._replace(assertion=OPPOSITE[says.assertion], cue=(clauses[len(said) - 1].relation, relation))
         if says and frame is not PLAIN:
             says = says._replace(earlier=frame.earlier, relative=frame.relative)
@@ -72,6 +67,7 @@ def find_stances(
             if aside:
                 stance = frame
             answered = known is not None and stance is not frame and (known is frame or known.assertion is UNSTATED)
+            answered = answered and not (T.MARKER in tags[subject:subject_stop] and tags[subject_stop] == T.STAINS)
             if known is not None and known.assertion is ABSENT and stance is says and _is_after_all(tags, clause):
                 answered = stance.assertion in (PRESENT, POSSIBLE)
             if (known is None and subject not in stances) or answered:  # "… were performed and are negative"
@@ -96,98 +92,20 @@ def find_stances(
     return stances, said
 
 
-def _read_relation(passage: Passage, clause: Clause, relations: dict[str, Relation]) -> Stance | None:
-    """None for a bare copula or colon."""
-    first, stop = clause.relation, clause.relation_stop
-    words = passage.tags[first:stop]
-    core = _CORE.match(words)
-    relation = relations[passage.entries[first + core.end() - 1].value] if core else None
-    assertion = relation.asserts if relation else PRESENT
-    rules_out = relation is not None and relation.name in ("excludes", "isExcluded")
-    if (T.NOT in words or T.NO in words) and assertion is not UNSTATED:
-        assertion = POSSIBLE if rules_out else OPPOSITE[assertion]
-        if passage.entries[stop - 1].words[0] in ("reported", "obtained"):
-            assertion = UNSTATED
-    elif rules_out and _is_aim(passage, clause):
-        assertion = POSSIBLE
-    elif not relation and T.MAY not in words and T.WILL not in words:
-        return None
-    if T.WILL in words or (T.ADVERB in words and _is_general(passage, clause)):
-        assertion = UNSTATED
-    elif (T.MAY in words or T.HEDGE in words) and assertion is PRESENT:
-        assertion = POSSIBLE
-    return Stance(assertion, (first, stop), relation)
-
-
-def _is_general(passage: Passage, clause: Clause) -> bool:
-    """ "… is usually positive" is not said of this case, nor is what a kind of tumor "often" does."""
-    adverbs = {entry.value for entry in passage.entries[clause.relation : clause.relation_stop]}
-    return "general" in adverbs or ("frequent" in adverbs and _is_kind(passage.tags, clause))
-
-
-def _is_kind(tags: str, clause: Clause) -> bool:
-    return _KIND.match(tags, clause.subject, clause.subject_stop) is not None
-
-
-def _embedding(passage: Passage, clause: Clause, before: Clause, said: Stance | None) -> Stance | None:
-    """What the clause before puts on this one: "no evidence that …", "it is possible that …", "does not A or B"."""
-    tags = passage.tags
-    if clause.subject == before.subject and said and said.assertion is UNSTATED and _is_general(passage, before):
-        return said if _is_kind(tags, clause) else None
-    if tags[clause.relation - 1] == T.OR and said and clause.subject == before.subject:
-        negated = T.NOT in tags[before.relation : before.relation_stop] and said.assertion is ABSENT
-        return said if negated and tags[clause.relation] in T.INVADES + T.SHOWS + T.STAINS else None
-    denied = (
-        said is not None
-        and said.assertion is ABSENT
-        and before.governs
-        and said.relation is not None
-        and said.relation.name == "shows"
-    )
-    if tags[clause.relation - 1] == T.TO and (denied or T.NO in tags[before.relation : clause.relation]):
-        return Stance(ABSENT, (before.relation, clause.relation))  # "no staining to suggest X"
-    opener = clause.first - 1 if tags[clause.first] != T.IF else clause.first
-    opener = before.object if tags[before.object] == T.WHICH and clause.subject == before.subject else opener
-    if tags[opener] == T.IF:
-        return Stance(POSSIBLE, (opener, opener + 1))
-    if passage.entries[opener].words != ("that",) or TARGET.search(tags, before.object, opener):
-        return None
-    if said and said.relation and said.relation.name == "isAbsent":  # "it is unlikely that"
-        return Stance(said.assertion, said.cue)
-    if T.NO in tags[before.object : opener]:
-        return Stance(ABSENT, (before.object, opener))
-    hedged = T.HEDGE in tags[before.object : opener] or (said is not None and said.assertion is POSSIBLE)
-    return Stance(POSSIBLE, (before.relation, opener)) if hedged else None
-
-
-def _is_denied_attribute(tags: str, clause: Clause, before: Clause) -> bool:
-    """The second clause of "the cells are not CD20 positive"."""
-    touches = before.relation_stop == clause.subject < clause.subject_stop == clause.relation
-    return touches and tags[clause.subject - 1 : clause.subject + 1] == T.NOT + T.MARKER and not clause.governs
-
-
 def _is_after_all(tags: str, clause: Clause) -> bool:
     """ "Invasion is not seen at first, but is present on deeper levels". Markers and margins have a result for each."""
     own = tags[clause.subject : clause.subject_stop]
     return tags[clause.relation - 1] == T.BUT and T.MARKER not in own and T.MARGIN not in own and T.NODE not in own
 
 
-def _is_aim(passage: Passage, clause: Clause) -> bool:
-    """ "To exclude X" and a bare "rule out X" ask a question; "the stains rule out X" answers it."""
-    core = clause.relation_stop - 1
-    before = passage.tags[core - 1 : core]
-    if before == T.TO:
-        return True
-    bare = passage.quote(core, core + 1).lower().split()[0] in ("rule", "exclude", "rule-out")
-    return bare and (clause.subject == clause.subject_stop or before in _NO_EVIDENCE)
-
-
 def _of_subject(passage: Passage, clause: Clause, says: Stance | None, frame: Stance) -> Stance:
     tags, first, stop = passage.tags, clause.object, clause.object_stop
+    if says and not clause.governs and tags[clause.relation - 1] == T.COMMA and _AT_MARGIN.match(tags, first, stop):
+        return frame  # "Carcinoma, not seen at the margin"
     if says and not clause.governs:
         unchosen = _CHOICE.match(tags, clause.relation) and T.SLASH not in tags[clause.subject : clause.subject_stop]
         return Stance(UNSTATED, says.cue) if unchosen and _differ(passage, first - 1, first + 1) else says
-    if says and says.assertion is UNSTATED and _is_kind(tags, clause) and _is_general(passage, clause):
+    if says and says.assertion is UNSTATED and is_kind(tags, clause) and is_general(passage, clause):
         return Stance(UNSTATED)
     if says and says.assertion is ABSENT and T.RESULT + T.INVADES in tags[clause.relation : clause.relation_stop]:
         return Stance(UNSTATED)  # "Carcinoma is not seen involving the nipple" says nothing of carcinoma elsewhere

@@ -62,6 +62,11 @@ P, A, Q, H = "present", "absent", "possible", "history"
         ("The fat is trimmed. [ALL] nodes are taken.", [None]),
         ("SIX LYMPH NODES, [ALL] NEGATIVE.", [None]),
         ("Diagnosis: [ALL]", [P]),
+        ("Uninvolved gastric mucosa with [chronic gastritis].", [P]),
+        ("Some (but not all) [atypical cells] are positive for [GFAP].", [P, P]),
+        ("There is [portal inflammation], likely due to [cholangitis].", [P, Q]),
+        ("There is no evidence of capsular breach or [necrosis].", [A]),
+        ("They lack [CD10] with strong expression of [MUM1].", [A, P]),
         # Forms
         ("☐ [Necrosis] ☒ [Ulceration]", [None, P]),
         ("[Perineural invasion]: ☐ Present ☒ Absent", [A]),
@@ -89,6 +94,8 @@ P, A, Q, H = "present", "absent", "possible", "history"
         ("Hx: [Hodgkin lymphoma].", [H]),
         ("History: [Anemia].\nSmears: Dry tap. The imprints contain [atypical cells].", [H, P]),
         ("The [adenocarcinoma] is upgraded from [dysplasia] in the 2021 biopsy.", [P, H]),
+        ("In 2019 the tumor was [ER] negative.", [H]),
+        ("[ER] is positive, unlike the prior tumor, which was [ER] negative.", [P, H]),
         ("This node from a 9-year-old shows [necrosis].", [P]),
         ("Status post biopsy for [carcinoma] with residual [ductal carcinoma in situ].", [H, P]),
         ("He has a history of [seminoma], and a scan is recommended.", [H]),
@@ -175,6 +182,7 @@ def test_a_size_before_a_noun_measures_that_noun():
     [
         ("CD20 is positive in the B cells, not in the Reed-Sternberg cells.", "B cell"),
         ("CD3 stains the T cells only; the Reed-Sternberg cells are negative.", "T cell"),
+        ("CD3 decorates the T cells and is negative in the Reed-Sternberg cells.", "T cell"),
         ("CD3 is negative in the Reed-Sternberg cells but positive in T cells.", "T cell"),
     ],
 )
@@ -200,6 +208,11 @@ def test_a_marker_has_a_result_for_each_test():
 def test_they_are_the_cells_of_the_sentence_before(before, role):
     (marker,) = findings_of(f"{before} They express CD3.", ["marker"])
     assert marker.subject.role == role
+
+
+def test_a_tumor_that_is_not_at_the_margin_is_still_there():
+    found = findings_of("Adenocarcinoma, not identified at the radial margin.", ["diagnosis", "margin"])
+    assert [(finding.kind, finding.assertion) for finding in found] == [("diagnosis", P), ("margin", A)]
 
 
 def test_only_a_growth_invades():
