@@ -23,9 +23,11 @@ FORMS = {
     "implied": "Skin: Quagga adenocarcinoma.",
     "spaced symbol": "ZB 99 is positive.",
     "glued symbol": "ZB99 is positive.",
+    "a site's other name": "The tumor shows peri-osteal invasion.",
     "heading": "Anamnese: Melanoma.",
 }
 NEW = [
+    C.Add("periosteum invasion", ("invasion",)),
     C.Add("zebroid body"), C.Add("okapi tumor", ("neoplasm",)), C.Add("tiger stripe sign"),
     C.Add("quagga carcinoma", ("carcinoma",)), C.Add("ZB-99", ("immunomarker",)), C.Heading("Anamnese", "history"),
 ]  # fmt: skip

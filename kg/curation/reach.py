@@ -47,6 +47,19 @@ def changed_concepts(old: Knowledge, new: Knowledge) -> set[str]:
                 for above in concept.ancestors & before.keys() & after.keys():
                     if _at_site(old, above, concept.site) != _at_site(new, above, concept.site):
                         changed.add(above)
+    # Invasion of a site is named by any of the site's spellings, whichever the report has.
+    edited = [
+        each
+        for mine, other in ((before, after), (after, before))
+        for each in mine.values()
+        if other.get(each.label) != each
+    ]
+    sites = {each.label for each in edited if each.kind == "site"}
+    if any("invasion" in each.ancestors for each in edited):
+        sites = {label for label, each in before.items() if each.kind == "site"}
+    for site in sites & before.keys() & after.keys():
+        if old.narrower.invasion_of(site, frozenset()) != new.narrower.invasion_of(site, frozenset()):
+            changed.add(site)
     return changed
 
 
