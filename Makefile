@@ -28,5 +28,5 @@ $(READY): pyproject.toml
 	touch $@
 
 $(EXTRAS): $(READY)  ## PyTorch is large, so only the tests install it
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --editable '.[transformers]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --editable '.[stanza,transformers]'
 	touch $@

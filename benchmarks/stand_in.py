@@ -8,13 +8,16 @@ FOLDER gets the layout of Stanza's downloads, with the one package `stand-in`. I
 import argparse
 import hashlib
 import json
-from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 PACKAGE = "stand-in"
 _TRAINERS = {"pos": "stanza.models.tagger", "depparse": "stanza.models.parser"}
+_SMALL = {  # so that a few minutes on one core will do
+    "pos": "--batch_size=40 --num_layers=1 --lr=0.006 --composite_deep_biaff_hidden_dim=16",
+    "depparse": "--batch_size=600 --num_layers=2 --lr=0.003 --no_char --no_checkpoint",
+}
 
 
 def train(processor: str, treebank: Path, dev: Path, folder: Path, steps: int, width: int, *more: str) -> None:
@@ -24,11 +27,11 @@ def train(processor: str, treebank: Path, dev: Path, folder: Path, steps: int, w
             "train_file": _without_lemmas(treebank, Path(scratch, "train.conllu")),
             "eval_file": _without_lemmas(dev, Path(scratch, "dev.conllu")),
             "save_dir": folder / "en" / processor, "save_name": f"{PACKAGE}.pt", "lang": "en", "shorthand": "en_ewt",
-            "hidden_dim": width, "char_hidden_dim": width * 3 // 4, "deep_biaff_hidden_dim": width * 3 // 4,
+            "hidden_dim": width, "char_hidden_dim": width // 2, "deep_biaff_hidden_dim": width // 2,
             "char_emb_dim": 32, "transformed_dim": width // 2, "word_cutoff": 2, "dropout": 0.33, "word_dropout": 0.2,
-            "optim": "adam", "lr": 0.003, "beta2": 0.95, "max_steps": steps, "eval_interval": min(steps, 250),
+            "optim": "adam", "beta2": 0.95, "max_steps": steps, "eval_interval": min(steps, 150),
         }  # fmt: skip
-        flags = ["--no_pretrain", "--no_second_optim", *(["--no_checkpoint"] if processor == "depparse" else [])]
+        flags = ["--no_pretrain", "--no_second_optim", *_SMALL[processor].split()]
         import_module(_TRAINERS[processor]).main([*(f"--{k}={v}" for k, v in options.items()), *flags, *more])
 
 
@@ -51,13 +54,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("treebank", "dev", "folder"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--steps", type=int, default=2000)
-    parser.add_argument("--width", type=int, default=200, help="of the hidden layers")
+    parser.add_argument("--steps", type=int, default=600)
+    parser.add_argument("--width", type=int, default=96, help="of the hidden layers")
     args = parser.parse_args()
-    with ProcessPoolExecutor(len(_TRAINERS)) as pool:
-        common = args.treebank, args.dev, args.folder, args.steps, args.width
-        for job in [pool.submit(train, processor, *common) for processor in _TRAINERS]:
-            job.result()
+    for processor in _TRAINERS:
+        train(processor, args.treebank, args.dev, args.folder, args.steps, args.width)
     write_index(args.folder)
 
 

@@ -48,6 +48,8 @@ class StanzaModel:
         return json.dumps([self.package, *self._files().values()])
 
     def check(self) -> None:
+        if "_pipeline" in vars(self):
+            return
         _require_extra()
         files = self._files()
         if not files or not all(file.is_file() for file in files):

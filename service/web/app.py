@@ -15,7 +15,7 @@ from kg.archive import AccountError, DiskFull
 from kg.archive.cohorts import CohortError
 from kg.archive.labels import LabelError, UnknownLabel
 from kg.cohorts.criteria import CriteriaError
-from kg.errors import EditError, OntologyError, PathKGError, RecogniserError, StaleEdit
+from kg.errors import EditError, EngineError, OntologyError, PathKGError, RecogniserError, StaleEdit
 from kg.graph.sparql import FormatError, QueryError, QueryStopped
 from kg.parallel import describe_fault
 from kg.readers import MAX_RECORD, ReportError, TooLarge
@@ -31,6 +31,7 @@ _STATUS: dict[type[PathKGError], int] = {
     ReportError: 400,
     FormatError: 406,
     QueryStopped: 503,
+    EngineError: 503,
     QueryError: 400,
 }
 _STATUS |= {AccountError: 400, Refused: 403, StaleEdit: 409, EditError: 400}
