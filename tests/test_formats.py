@@ -7,6 +7,8 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 from formats.make import HERE, PASSWORD, contents
+from test_backup import tables
+from test_erase import traces
 from test_workspace import ids
 
 from kg import Workspace
@@ -15,11 +17,15 @@ from kg.pipeline import Pipeline
 from service.cli import main
 
 
+def unpacked(number, folder):
+    with tarfile.open(HERE / f"format-{number}.tar.xz") as packed:
+        packed.extractall(folder)
+    return folder / "workspace", json.loads((HERE / f"format-{number}.json").read_bytes())
+
+
 @pytest.fixture(params=range(1, FORMAT + 1))
 def earlier(request, tmp_path):
-    with tarfile.open(HERE / f"format-{request.param}.tar.xz") as packed:
-        packed.extractall(tmp_path, filter="data")
-    return tmp_path / "workspace", json.loads((HERE / f"format-{request.param}.json").read_bytes())
+    return unpacked(request.param, tmp_path)
 
 
 def schema(file):
@@ -42,6 +48,34 @@ def test_it_opens_whole_before_and_after_its_reports_are_read_again(earlier):
         assert contents(workspace).items() >= held["contents"].items()
         assert (workspace.status().stale, workspace.check()) == (0, [])
         assert ids(workspace, "lymphomas") == ["SYN-1", "SYN-3"]
+        edited, corrected = "dpo:shows dpv:zebra_body_of_Quux", "dpo:isEquivocalFor dpv:CD30"
+        having = "SELECT ?id {{ ?r dpo:id ?id ; dpo:hasFinding [ {} ] }}".format
+        assert (ids(workspace, having(edited)), ids(workspace, having(corrected))) == (["SYN-6"], ["SYN-1"])
+
+
+def test_the_newest_has_rows_in_every_table_that_people_fill(tmp_path):
+    folder, _ = unpacked(FORMAT, tmp_path)
+    passing = {"sessions", "tries", "chores"}
+    large = {"label_encoders", "label_encoded"}
+    assert {name for name, rows in tables(folder).items() if not rows} <= passing | large
+
+
+def test_backup_and_restore_keep_all_of_it(earlier, tmp_path):
+    folder, held = earlier
+    with Workspace(folder, create=False) as workspace:
+        workspace.backup(tmp_path / "backup")
+    with Workspace.restore(tmp_path / "backup", tmp_path / "restored") as restored:
+        assert contents(restored).items() >= held["contents"].items()
+        assert restored.check() == []
+
+
+def test_erase_reaches_all_of_it(earlier):
+    folder, _ = earlier
+    theirs = {"SYN-1", "SYN-3", "Suspicious for lymphoma", "Classical Hodgkin lymphoma.", "treated before"}
+    with Workspace(folder, create=False) as workspace:
+        assert traces(folder, theirs) == theirs
+        assert workspace.erase(patient="007").reports == ["SYN-1", "SYN-3"]
+        assert (traces(folder, theirs), workspace.check()) == (set(), [])
 
 
 def test_the_command_line_reports_stale_reports(earlier):

@@ -25,7 +25,6 @@ CURATION_SCHEMA = (
     # The words of each report, under its number in `worded`. Those of a replaced text stay, and lead nowhere.
     "CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, tokenize='unicode61 remove_diacritics 2')",
     "CREATE TABLE worded (number INTEGER PRIMARY KEY AUTOINCREMENT, report TEXT NOT NULL UNIQUE)",
-    "INSERT INTO worded (report) SELECT id FROM reports",
     """CREATE TRIGGER report_to_curate AFTER INSERT ON reports BEGIN
         DELETE FROM worded WHERE report = NEW.id; INSERT INTO worded (report) VALUES (NEW.id);
         DELETE FROM phrases WHERE report = NEW.id; END""",

@@ -68,10 +68,10 @@ _STEPS = (
         f"""CREATE TABLE tokens (
             name TEXT PRIMARY KEY, role TEXT NOT NULL, digest TEXT NOT NULL UNIQUE,
             created TEXT NOT NULL DEFAULT {_NOW})""",
+        *LABEL_SCHEMA,
+        *CURATION_SCHEMA,
+        *MARKS_SCHEMA,
     ),
-    LABEL_SCHEMA,
-    CURATION_SCHEMA,
-    MARKS_SCHEMA,
 )
 FORMAT = len(_STEPS)
 

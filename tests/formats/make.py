@@ -15,13 +15,18 @@ from pyoxigraph import NamedNode, Store
 
 from kg import Workspace
 from kg.archive import ARCHIVE, FORMAT
+from kg.archive.labels import Seed
+from kg.archive.phrases import Candidate
 from kg.graph.names import ONTOLOGY_GRAPH
 from kg.graph.snapshots import Snapshots
+from kg.knowledge.changes import Add, Spell
+from kg.model import Report
 
 HERE = Path(__file__).parent
 PASSWORD = "opens only this fixture"
 HODGKIN = "DIAGNOSIS: Lymph node, excision: Classical Hodgkin lymphoma.\nThe neoplastic cells are positive for CD30."
 BREAST = "DIAGNOSIS: Left breast, lumpectomy: Invasive ductal carcinoma.\r\nTumor size: 2.5 cm × 1 cm.\r\nER: positive."
+ZEBRA = "DIAGNOSIS: The tumor shows zebra bodies of Quux. Velvet ladders are seen."
 RECORDS = [
     {"id": "SYN-1", "text": "DIAGNOSIS: Lymph node, excision: Suspicious for lymphoma.", "patient": "007"},
     {"id": "SYN-1", "text": HODGKIN, "patient": "007", "date": "2024-03-01"},
@@ -50,8 +55,30 @@ def fill(workspace, scratch):
         study.decide("SYN-3", False, "treated before", "curator")
     workspace.studies.freeze(study.saved.number, "curator")
     workspace.erase(report="SYN-4")
-    workspace.add({"id": "SYN-6", "text": "Necrosis is present."})
+    workspace.add({"id": "SYN-6", "text": ZEBRA})
+    curate(workspace)
+    teach(workspace)
     return workspace.tokens.add("registry", "reader")
+
+
+def curate(workspace):
+    workspace.editor.apply([Add("zebra body of Quux", parents=("necrosis",))], "curator", "as in SYN-3")
+    workspace.editor.undo(workspace.editor.apply([Spell("necrosis", "dead zone")], "curator").edit.number, "curator")
+    workspace.queue.offer("recogniser", Report("SYN-6", ZEBRA), [Candidate(at := ZEBRA.index("Velvet"), at + 14)])
+    workspace.queue.reject(workspace.queue.items()[0].id, "curator")
+    [marker] = (at for at, each in enumerate(workspace.report("SYN-1")["findings"]) if each["concept"] == "CD30")
+    workspace.corrections.fix("SYN-1", marker, {"assertion": "possible"}, "curator")
+    workspace.corrections.add("SYN-6", {"start": 0, "end": 3, "concept": "fibrosis"}, "curator")
+
+
+def teach(workspace):
+    workspace.recogniser.mark("SYN-1", 0, HODGKIN.index("\n"), [(33, 59, "diagnosis")])
+    workspace.recogniser.train()
+    workspace.recogniser.scan()
+    label = workspace.labels.add("lymphoid", question="Is it like SYN-1?", seeds=[Seed("yes", criteria="lymphoma")])
+    label.mark("SYN-1", 51, 59, "yes")
+    label.answer("SYN-5", "no")
+    label.train()
 
 
 def contents(workspace):
@@ -69,6 +96,15 @@ def contents(workspace):
         "nodes": sorted([*map(str, row)] for row in nodes),
         "study codes": workspace.privacy.key("a study", reports),
         "audit": [[e.time, e.who, e.action, e.outcome, e.reports] for e in workspace.privacy.audit.entries()],
+        "edits": [[e.time, e.who, e.note, e.stands, len(e.changes)] for e in workspace.editor.history()],
+        "corrections": [
+            [each[key] for key in ("report", "who", "action", "text")] for each in workspace.corrections.list()
+        ],
+        "marks": workspace.recogniser.status()["marked"],
+        "labels": {
+            label.name: [label.answers, [row[:2] for row in label.export() if row.source == "gold"]]
+            for label in workspace.labels.all()
+        },
         "cohorts": {
             study.saved.name: {
                 "criteria": study.saved.criteria,
@@ -98,7 +134,7 @@ def shrink(folder):
 
 
 def anonymous(member):
-    return member.replace(uid=0, gid=0, uname="", gname="", mtime=0)
+    return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
 
 
 def main():
