@@ -1,6 +1,6 @@
 """Times every reader and every export: python benchmarks/formats.py REPORTS.jsonl [COUNT]
 
-Prints the two tables of docs/speed.md. A reader's rate leaves extraction out; every other figure is a whole command.
+Prints a table of each. A reader's rate leaves extraction out; every other figure is a whole command.
 """
 
 import base64
