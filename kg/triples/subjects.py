@@ -24,7 +24,8 @@ _VALUE = T.pattern("""
 """)
 # Where a new clause begins, from the surest sign to the weakest; the last such place counts.
 _SURE_SIGNS = [
-    T.pattern(f".* {sign}") for sign in ("(?=THEY ADVERB* $)", "[COMMA AND] (?=THE [^COMMA]*$|NO)", "COMMA AND")
+    T.pattern(f".* {sign}")
+    for sign in ("(?=THEY ADVERB* $)", "[COMMA AND] (?=THE [^COMMA]*$|NO)", "COMMA AND", "[AND OR] WHICH (?=THE)")
 ]
 _WEAK_SIGNS = [
     T.pattern(f".* {sign}")

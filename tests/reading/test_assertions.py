@@ -21,6 +21,7 @@ P, A, Q, H = "present", "absent", "possible", "history"
         ("[Hemorrhage] is evident.", [P]),
         ("The cells are not, however, positive for [CD10].", [A]),
         ("[Necrosis] is not, on deeper levels, identified.", [A]),
+        ("I favor that these represent [endometriosis] and [serous carcinoma] or that the stroma is reactive.", [Q, Q]),
         ("Not seen are [necrosis] and [atypia].", [A, A]),
         ("[Fibrosis] is seen. Conspicuously absent is [necrosis].", [P, A]),
         ("No clear evidence of [vascular invasion] can be identified.", [A]),
