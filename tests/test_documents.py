@@ -100,6 +100,14 @@ def test_a_parser_past_its_limits_is_stopped_and_the_next_file_is_read(limits, c
         assert limits.seconds < 1 or read("b.rtf", r"{\rtf1 Benign.}") == [Report("b", "Benign.")]
 
 
+def test_damage_is_not_taken_for_a_lack_of_memory_in_a_large_process(monkeypatch):
+    ballast = b"x" * 300_000_000
+    with closing(Children("kg.readers.parsers", documents._LIMITS)) as parsers:
+        monkeypatch.setattr(documents, "_PARSERS", parsers)
+        [failure] = read("a.rtf", ballast[:10])
+    assert "not a valid RTF" in failure.cause
+
+
 def test_threads_get_the_text_of_their_own_documents():
     with ThreadPoolExecutor(4) as threads:
         found = threads.map(lambda number: read("a.rtf", rf"{{\rtf1 Part {number}}}")[0].text, range(40))

@@ -4,6 +4,7 @@ import io
 import re
 import resource
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from kg.children import answer_requests
@@ -111,12 +112,17 @@ def _reply(request: tuple[str, bytes]) -> str | list[Sheet] | ReportError:
     except ImportError as error:
         return ReportError(f"the library {error.name} can't be loaded; install PathKG again")
     except Exception:  # the libraries pass on whatever their own parsers raise
-        if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10 > resource.getrlimit(resource.RLIMIT_DATA)[0] / 2:
+        if _peak_memory() > resource.getrlimit(resource.RLIMIT_DATA)[0] / 2:
             raise  # some take a lack of memory for damage
         return ReportError(f"not a valid {kind.upper()} file, or a damaged one")
     if not isinstance(found, str):
         return found
     return ReportTooLarge() if len(found) > MAX_REPORT else found.encode(errors="replace").decode()
+
+
+def _peak_memory() -> int:
+    """In bytes. That of `getrusage` starts at the parent's."""
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) << 10
 
 
 if __name__ == "__main__":
