@@ -26,6 +26,16 @@ def browser():
         yield playwright.chromium.launch(executable_path=program)
 
 
+def served(workspace):
+    """Yields the address of the real server."""
+    command = [sys.executable, "-m", "service", "serve", "--port", "0", "--workspace", workspace.path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().split()[-1]
+        finally:
+            server.terminate()
+
+
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
     with Workspace(tmp_path_factory.mktemp("browser")) as workspace:
@@ -33,12 +43,7 @@ def address(tmp_path_factory):
         workspace.add({"id": "<b>T1</b>", "text": HOSTILE})
         for role in ("curator", "admin"):
             workspace.accounts.add(role, PASSWORD, role)
-    command = [sys.executable, "-m", "service", "serve", "--port", "0", "--workspace", workspace.path]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().split()[-1]
-        finally:
-            server.terminate()
+    yield from served(workspace)
 
 
 @pytest.fixture

@@ -1,11 +1,9 @@
 """A curator's work in Chromium, by keyboard, against the real server."""
 
-import subprocess
-import sys
 
 import pytest
 from playwright.sync_api import expect
-from test_browser import PASSWORD, browser, sign_in  # noqa: F401
+from test_browser import PASSWORD, browser, served, sign_in  # noqa: F401
 
 from kg import Workspace
 
@@ -26,12 +24,7 @@ def address(tmp_path_factory):
         for role in ("curator", "reader"):
             workspace.accounts.add(role, PASSWORD, role)
         workspace.studies.save("Lymphomas", "B-cell lymphoma")
-    command = [sys.executable, "-m", "service", "serve", "--port", "0", "--workspace", workspace.path]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().split()[-1]
-        finally:
-            server.terminate()
+    yield from served(workspace)
 
 
 def hits(page, criteria):

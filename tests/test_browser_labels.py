@@ -1,13 +1,11 @@
 """From a new label to a cohort that uses it, in Chromium, by keyboard."""
 
 import re
-import subprocess
-import sys
 
 import pytest
 from labelled import EXAMPLE, GOLD, REST
 from playwright.sync_api import expect
-from test_browser import PASSWORD, browser, sign_in  # noqa: F401
+from test_browser import PASSWORD, browser, served, sign_in  # noqa: F401
 
 from kg import Workspace
 
@@ -23,12 +21,7 @@ def address(tmp_path_factory):
         workspace.ingest(str(EXAMPLE / "reports.jsonl"))
         workspace.add({"id": "<b>T1</b>", "text": HOSTILE})
         workspace.accounts.add("curator", PASSWORD, "curator")
-    command = [sys.executable, "-m", "service", "serve", "--port", "0", "--workspace", workspace.path]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().split()[-1]
-        finally:
-            server.terminate()
+    yield from served(workspace)
 
 
 def test_from_a_new_label_to_a_cohort(sign_in):
