@@ -1,6 +1,5 @@
 """A curator's work in Chromium, by keyboard, against the real server."""
 
-
 import pytest
 from playwright.sync_api import expect
 from test_browser import PASSWORD, browser, served, sign_in  # noqa: F401

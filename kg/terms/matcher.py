@@ -6,12 +6,14 @@ from operator import add, itemgetter, sub
 
 from kg.knowledge import tags as T
 from kg.knowledge.lexicon import Entry, Lexicon
+from kg.knowledge.spelling import word_key
 from kg.terms.senses import settle_senses
 from kg.text import tokens as G
 from kg.text.passage import PADDING, Passage
 from kg.text.tokens import Tokenizer, Tokens
 
 _FRAGMENT = re.compile(G.FRAGMENT)
+_AT_LINE_END = re.compile(f"{G.GLUED}(?=[{G.WRAP}{G.FALSE_STOP}{G.LINE}])")
 _JOINING = G.GLUED + G.HYPHEN + G.SPACE + G.WRAP + G.FALSE_STOP
 _APART = G.PARAGRAPH + G.TITLE_STOP + G.TITLE_LINE
 _WHOLE = T.DIAGNOSIS + T.LESION + T.FEATURE + T.NO + T.RESULT  # a line may well end after one of these
@@ -51,15 +53,17 @@ class Matcher:
     def _join_fragments(self, tokens: Tokens) -> None:
         """Make one token of a word that a space, a hyphen or a line break has cut."""
         gaps, _, entries, keys, lowers, tasks, ends = tokens
-        for found in _FRAGMENT.finditer(tasks):
-            if not keys[at := found.start()]:
+        hyphened = [found.start() - 1 for found in _AT_LINE_END.finditer(gaps, 1) if lowers[found.start()] == "-"]
+        for at in hyphened + [found.start() for found in _FRAGMENT.finditer(tasks)]:
+            if not keys[at]:
                 continue
             after = at + 1 if keys[at + 1] else at + 2  # past a dash
             before = at - 1 if keys[at - 1] else at - 2
             for left, right in (at, after), (before, at):
-                if left < 0 or right >= len(keys) or (word := lowers[left] + keys[right]) not in self.lexicon.words:
+                if left < 0 or right >= len(keys) or (at in hyphened and left != at):
                     continue
-                if len(word) > 4 and keys[left] and gaps[right] not in _APART:
+                word = word_key(lowers[left] + lowers[right]) if at in hyphened else lowers[left] + keys[right]
+                if word in self.lexicon.words and len(word) > 4 and keys[left] and gaps[right] not in _APART:
                     entries[left] = self.lexicon.entries.get(word) or Entry(T.WORD, "", (word,))
                     keys[left], ends[left] = word, ends[right]
                     for gone in range(left + 1, right + 1):

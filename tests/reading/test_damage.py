@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from marked import assertions, findings_of
 
@@ -56,3 +58,16 @@ def test_scope_holds_through_damage(sentence, expected):
 
 def test_terminal_colors_hide_no_negation():
     assert [finding.assertion for finding in findings_of("\x1b[31mNo\x1b[0m necrosis.")] == ["absent"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["The cells are negative for CD20.", "Necrosis is absent.", "Without necrosis.", "Negative for dysplasia."],
+)
+def test_a_hyphen_at_the_end_of_a_line_changes_no_finding(text):
+    def meaning(text):
+        return [(finding.concept, finding.assertion) for finding in findings_of(text)]
+
+    for word in re.finditer(r"[A-Za-z]{6,}", text):
+        for cut in range(word.start() + 2, word.end() - 1):
+            assert meaning(f"{text[:cut]}-\n{text[cut:]}") == meaning(text), text[:cut]
