@@ -98,7 +98,9 @@ def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
         return None if _TESTED.match(tags, at - 1) else Entry(T.WORD, "", words)  # "ar" is mostly a damaged "are"
     if rules := lexicon.senses.get(words):
         end = _BREAK.search(gaps, at + 1 + (tag == T.SEMICOLON), at + 2 * _REACH)
-        stop = end.start() if end and (tag != T.NO or _ends_value(passage, end.start())) else at + 2 * _REACH
+        wraps = end and gaps[end.start()] == G.LINE and tags[end.start()] == T.MARKER and tag != T.SEMICOLON
+        ends = end and (_ends_value(passage, end.start()) if tag == T.NO else not wraps)
+        stop = end.start() if end and ends else at + 2 * _REACH
         opens = gaps[at] in G.TITLE_STOP + G.PARAGRAPH and tag != T.NO and tags[at - 1] != T.COLON
         earlier = T.PADDING if opens else tags[max(0, at - _REACH) : at]
         for before, after, new_tag, new_value in rules:

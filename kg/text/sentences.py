@@ -21,7 +21,7 @@ _CANNOT_END = (
 _SELDOM_ENDS = (
     T.QUALIFIER + T.ADVERB + T.SIDE + T.EDGE + T.ORIGIN + T.COUNT + T.CARRIER + T.HEDGE + T.SYSTEM + T.DISTANCE
 )
-_SELDOM_BEGINS = T.PREPOSITION + T.AND + T.OR + T.BE + T.WHICH + T.INVASION + T.ASPECT
+_SELDOM_BEGINS = T.PREPOSITION + T.AND + T.OR + T.BE + T.WHICH + T.INVASION + T.ASPECT + T.SHOWS + T.STAINS + T.MAY
 _ITEM = T.pattern("[BULLET DASH] | OPEN? [LETTER NUMBER ROMAN] (?:CLOSE|COLON|$) | PART | HEADING (?:COLON|$)")
 _KEY_AFTER_VALUE = T.pattern("""
     [DIAGNOSIS RESULT UNIT] (?=[^MARKER SYSTEM COLON OPEN] [^COLON VERB OPEN]{0,4} COLON)
@@ -29,7 +29,7 @@ _KEY_AFTER_VALUE = T.pattern("""
 """)
 _KEY = T.pattern("[^COLON VERB]{1,9} COLON")
 _BARE_RESULT = T.pattern(
-    "DASH? (?:[NOT BE ADVERB QUALIFIER]* RESULT (?![^COLON]* [TARGET COLON] | SIDE? SITE)"
+    "DASH? (?:[NOT BE ADVERB QUALIFIER]* RESULT (?![^COLON]* [TARGET COLON SHOWS] | SIDE? SITE)"
     "| NO $ | COMPARE? NUMBER PERCENT $)"
 )
 _OPEN_QUESTION = T.pattern(
@@ -37,6 +37,7 @@ _OPEN_QUESTION = T.pattern(
 )
 _QUANTITY = T.pattern("[NUMBER] (?:[UNIT TIMES]) | [NUMBER UNIT] TIMES NUMBER | TIMES NUMBER [UNIT TIMES]")
 _WANTS_NUMBER = T.pattern("[SIZE DEPTH GRADE COMPONENT SCORE STAGE] (?:OPEN [^CLOSE]{1,5} CLOSE)? $")
+_PROSE = T.pattern("[BE SHOWS STAINS]")
 _STATEMENT = T.pattern("[VERB RESULT TUMOR COLON]")
 _VALUE = T.pattern("[COLON COMMA DASH] [QUALIFIER ADVERB SIDE EDGE COUNT ORIGIN]+ $")
 
@@ -107,6 +108,8 @@ def _goes_on(passage: Passage, gap: str, first: int, line: int, at: int, followi
         return not (gap != G.LINE and gap != G.STOP and _KEY.match(tags, at, following)) and (
             not real_stop or before not in (T.NO, T.NOT, T.SHOWS, T.BE, T.INVADES)
         )
+    if bare and real_stop and _PROSE.search(tags, first, at):
+        return False
     if bare:
         starts = line, max(first, at - 30), max(line, tags.rfind(T.COLON, line, at) + 1)
         return any(_OPEN_QUESTION.match(tags, start, at) for start in starts)
@@ -114,7 +117,7 @@ def _goes_on(passage: Passage, gap: str, first: int, line: int, at: int, followi
         return tags[at + 1 : at + 3] == T.NUMBER + T.SLASH or not (real_stop or _KEY.match(tags, at, following))
     if real_stop or gap in (G.TITLE_STOP, G.TITLE_LINE):
         return False
-    if after in _SELDOM_BEGINS:
+    if after in _SELDOM_BEGINS or (before == T.SEMICOLON and not _KEY.match(tags, at, following)):
         return True
     if _KEY.match(tags, at, following) and T.COLON in tags[line:at]:
         return False

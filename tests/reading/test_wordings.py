@@ -67,6 +67,9 @@ P, A, Q, H = "present", "absent", "possible", "history"
         ("There is [portal inflammation], likely due to [cholangitis].", [P, Q]),
         ("There is no evidence of capsular breach or [necrosis].", [A]),
         ("They lack [CD10] with strong expression of [MUM1].", [A, P]),
+        ("They express [CD30].\nNegative stains include\n[CD15] and [CD10].", [P, A, A]),
+        ("THE LARGE CELLS\nLACK [CD20].", [A]),
+        ("Positive are CD45 and\n[CD30].\nNegative stains\ninclude [CD15].", [P, A]),
         # Forms
         ("☐ [Necrosis] ☒ [Ulceration]", [None, P]),
         ("[Perineural invasion]: ☐ Present ☒ Absent", [A]),
