@@ -9,7 +9,7 @@ from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from kg.case.facts import Facts, Numbered
-from kg.findings.nodes import counted
+from kg.findings.node_records import counted
 from kg.knowledge.models import NO_CHOICE, Chooser
 from kg.model import INCLUDED, TOTAL, UNCOUNTED, Field, Finding, Section
 

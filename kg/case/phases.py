@@ -15,7 +15,7 @@ from kg.case.facts import (
     phase,
     stands,
 )  # fmt: skip
-from kg.findings.nodes import counted
+from kg.findings.node_records import counted
 from kg.model import ADDED, REVISED, Assertion, Finding, Kind, Origin, Section, Status
 
 PRESENT, ABSENT, POSSIBLE = Assertion.PRESENT, Assertion.ABSENT, Assertion.POSSIBLE

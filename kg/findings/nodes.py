@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from kg.findings.node_records import Count, named_nodes, record_count
 from kg.findings.node_status import NodeStatus, node_status
 from kg.findings.reading import Reading
-from kg.findings.stance import UNSTATED, Stance
 from kg.knowledge import tags as T
-from kg.model import INCLUDED, TOTAL, UNCOUNTED, Finding, Kind, Section
+from kg.model import INCLUDED, TOTAL, UNCOUNTED, Section
 from kg.text import tokens as G
 
 _N = "(?:COUNT (?:[DASH SYMBOL BULLET]? COUNT)? (?:OPEN NUMBER CLOSE)? | NUMBER (?:OPEN COUNT CLOSE)?)"
@@ -55,16 +54,6 @@ _BEYOND_CAPSULE = ("extranodal extension", "extracapsular extension")
 _INVOLVED = {"isPositive", "isInvolved", "metastatic", "metastasis", "lymph node metastasis"}
 _SUBCOUNTS = {"micrometastasis", "macrometastasis", "isolated tumor cells", "isNegative", "isFree"}
 _MOST = 150  # nodes in one count
-_NEAR = 120  # characters within which two statements are one count
-_LONGEST_SPAN = 60  # characters
-
-
-class _Count(NamedTuple):
-    first: int
-    stop: int
-    positive: int | None
-    examined: int | None
-    kind: str | None = None  # UNCOUNTED, TOTAL or INCLUDED
 
 
 def read_nodes(reading: Reading) -> None:
@@ -72,7 +61,7 @@ def read_nodes(reading: Reading) -> None:
     if _is_about_other_deposits(reading):
         return
     status = node_status(reading, sentence.first, sentence.stop)
-    counts: list[_Count] = []
+    counts: list[Count] = []
     if _NUMBERED.search(reading.tags, sentence.first, sentence.stop):
         counts = _fractions(reading, status) or list(_tallies(reading)) or list(_counts(reading, status))
     if not counts and sentence.section is not Section.GROSS:
@@ -80,19 +69,13 @@ def read_nodes(reading: Reading) -> None:
     if status and not status.positive and any(count.kind != UNCOUNTED for count in counts):
         reading.claimed.add(status.at)
     for count in counts:
-        _record(reading, count)
+        record_count(reading, count)
 
 
 def _is_about_other_deposits(reading: Reading) -> bool:
     """ "Non-lymph node tumor deposits"."""
     at = reading.tags.find(T.NODE, reading.sentence.first, reading.sentence.stop)
     return at > 0 and reading.entries[at - 1].words == ("non",)
-
-
-def _named(reading: Reading) -> int | None:
-    """The item that names the nodes that the sentence is about."""
-    at = reading.tags.rfind(T.NODE, reading.sentence.first, reading.sentence.stop)
-    return at if at >= 0 else reading.topic[1] if reading.topic and reading.topic[0] == T.NODE else None
 
 
 def _number(reading: Reading, at: int) -> int | None:
@@ -117,10 +100,10 @@ def _is_label(reading: Reading, at: int) -> bool:
     return before.words[-1] in _LABELS or before.tag in T.CODE + T.LETTER
 
 
-def _fractions(reading: Reading, status: NodeStatus | None) -> list[_Count]:
+def _fractions(reading: Reading, status: NodeStatus | None) -> list[Count]:
     """ "3/12", "three of twelve"."""
     tags, sentence = reading.tags, reading.sentence
-    counts: list[_Count] = []
+    counts: list[Count] = []
     in_words = False  # the last count has no slash, so that digits may repeat it
     for found in _FRACTION.finditer(tags, sentence.first, sentence.stop):
         first, stop = found.span()
@@ -140,7 +123,7 @@ def _fractions(reading: Reading, status: NodeStatus | None) -> list[_Count]:
             continue
         if status and not status.positive and part == whole and not last and _covers_all(reading, status, stop):
             part = 0
-        counts.append(_Count(first, stop, part, whole, _kind(reading, first, last)))
+        counts.append(Count(first, stop, part, whole, _kind(reading, first, last)))
         in_words = not found["slash"]
     return counts
 
@@ -189,7 +172,7 @@ def _counts_nodes(reading: Reading, found: re.Match[str], status: NodeStatus | N
 
 def _is_about_nodes(reading: Reading) -> bool:
     """The sentence names them, their metastases, their dissection or their stage, or stands under them."""
-    if _named(reading) is not None or reading.in_nodes():
+    if named_nodes(reading) is not None or reading.in_nodes():
         return True
     return any(
         entry.tag in T.TNM + T.ORIGIN + T.TOTAL or "node" in entry.words or entry.value == "metastasis"
@@ -197,7 +180,7 @@ def _is_about_nodes(reading: Reading) -> bool:
     )
 
 
-def _kind(reading: Reading, first: int, last: _Count | None) -> str | None:
+def _kind(reading: Reading, first: int, last: Count | None) -> str | None:
     """Whether a count sums up others, or is a share of the one before it."""
     tags = reading.tags
     if last:
@@ -215,7 +198,7 @@ def _kind(reading: Reading, first: int, last: _Count | None) -> str | None:
     return TOTAL if _SUMMING.search(tags, floor, first + 2) else None
 
 
-def _tallies(reading: Reading) -> Iterator[_Count]:
+def _tallies(reading: Reading) -> Iterator[Count]:
     """ "Number examined: 12" and "Number involved: 2" are one count, in either order."""
     tags, sentence = reading.tags, reading.sentence
     for found in _TALLY.finditer(tags, sentence.named, sentence.stop):
@@ -230,9 +213,9 @@ def _tallies(reading: Reading) -> Iterator[_Count]:
         if (positive := _tallied(reading, first, at)) is not None:
             reading.claimed.update(range(first, at))
             if not positive and (number == 0 or tags[first : first + 2] == T.NOT + T.RESULT):
-                yield _Count(first, at + 1, 0, number, TOTAL)  # "Not involved Number examined: 17"
+                yield Count(first, at + 1, 0, number, TOTAL)  # "Not involved Number examined: 17"
                 continue
-            yield _Count(max(first, at - 5), at + 1, number if positive else None, None if positive else number, TOTAL)
+            yield Count(max(first, at - 5), at + 1, number if positive else None, None if positive else number, TOTAL)
 
 
 def _tallied(reading: Reading, first: int, stop: int) -> bool | None:
@@ -246,12 +229,12 @@ def _tallied(reading: Reading, first: int, stop: int) -> bool | None:
         return None
     if values & _INVOLVED or T.DIAGNOSIS in tags or _WITH_TUMOR.search(tags):
         return None if T.NO in tags else True
-    if not numbered and _named(reading) is None and not reading.in_nodes() and T.RESULT in tags:
+    if not numbered and named_nodes(reading) is None and not reading.in_nodes() and T.RESULT in tags:
         return None  # "I found one"
     return False if numbered or T.EXAMINED in tags or values & {"isPresent", "isPending"} else None
 
 
-def _counts(reading: Reading, status: NodeStatus | None) -> Iterator[_Count]:
+def _counts(reading: Reading, status: NodeStatus | None) -> Iterator[Count]:
     """ "Four lymph nodes, negative for tumor", "Thirty nodes were found, two of which contain carcinoma"."""
     tags, sentence = reading.tags, reading.sentence
     numbers = [
@@ -270,7 +253,7 @@ def _counts(reading: Reading, status: NodeStatus | None) -> Iterator[_Count]:
             reading.waiting_count = numbers[0][1], sentence.stop
         return
     if any(found["listed"] or found["named"] for found, _ in numbers) and not status.positive:
-        yield _Count(numbers[0][0].start(), numbers[-1][0].end(), 0, sum(number for _, number in numbers))
+        yield Count(numbers[0][0].start(), numbers[-1][0].end(), 0, sum(number for _, number in numbers))
         return
     last = None
     for found, number in numbers:
@@ -278,7 +261,7 @@ def _counts(reading: Reading, status: NodeStatus | None) -> Iterator[_Count]:
         if len(numbers) > 1:
             clause = reading.clauses[reading.clause_at(found.start())]
             own = node_status(reading, min(clause.subject, clause.relation), clause.object_stop) or status
-        last = _Count(*found.span(), *_share(reading, found, number, own), _kind(reading, found.start(), last))
+        last = Count(*found.span(), *_share(reading, found, number, own), _kind(reading, found.start(), last))
         yield last
 
 
@@ -331,7 +314,7 @@ def _share(reading: Reading, found: re.Match[str], number: int, status: NodeStat
     return number, number if number == 1 or (all_of_them and reading.in_nodes()) else None
 
 
-def _none_found(reading: Reading) -> Iterator[_Count]:
+def _none_found(reading: Reading) -> Iterator[Count]:
     """ "No lymph nodes identified", "Lymph nodes: none sampled"."""
     found = _NONE_FOUND.search(reading.tags, reading.sentence.named, reading.sentence.stop)
     if not found:
@@ -339,23 +322,23 @@ def _none_found(reading: Reading) -> Iterator[_Count]:
     values = {entry.value for entry in reading.entries[found.start() : found.end()]}
     denied = found[0][0] == T.NO or "isAbsent" in values
     if denied and values.isdisjoint(_INVOLVED) and T.QUALIFIER not in found[0]:
-        yield _Count(*found.span(), 0, 0)
+        yield Count(*found.span(), 0, 0)
 
 
-def _uncounted(reading: Reading, status: NodeStatus | None) -> Iterator[_Count]:
+def _uncounted(reading: Reading, status: NodeStatus | None) -> Iterator[Count]:
     """A status without a number, where the sentence or the part that it opens names the nodes."""
-    sentence, named = reading.sentence, _named(reading)
+    sentence, named = reading.sentence, named_nodes(reading)
     if status is None:
         return
     number, said = reading.waiting_count
     if said >= sentence.first - 2 and not (status.positive and number > 1):
-        yield _Count(said - 1, status.at + 1, number if status.positive else 0, number)
+        yield Count(said - 1, status.at + 1, number if status.positive else 0, number)
     elif named is not None and _is_said_of(reading, named, status):
         single = _is_single(reading, named)
         near = named >= sentence.first and abs(status.at - named) < 8
         first, last = sorted((status.at, named if near else status.at))
         if not status.positive or (single and _is_deposit(reading, named, status)):
-            yield _Count(first, last + 1, int(status.positive), 1 if single else None, UNCOUNTED)
+            yield Count(first, last + 1, int(status.positive), 1 if single else None, UNCOUNTED)
 
 
 def _is_said_of(reading: Reading, named: int, status: NodeStatus) -> bool:
@@ -390,68 +373,3 @@ def _is_single(reading: Reading, named: int) -> bool:
     plural = plural or reading.passage.quote(named + 1, named + 2).lower() == "metastases"
     in_pieces = "fragment" in reading.words(min(max(0, named - 3), reading.sentence.first), reading.sentence.stop)
     return "node" in reading.entries[named].words and not (plural or modifies or in_pieces)
-
-
-def _record(reading: Reading, count: _Count) -> None:
-    """A count that completes or repeats the one just before it becomes one with it."""
-    start, end = reading.passage.span(count.first, count.stop)
-    last = reading.last_count
-    if last and _is_near(reading, earlier := reading.findings[last[0]], start):
-        if count.kind == UNCOUNTED and last[1] >= reading.sentence.first - 12:
-            return
-        if merged := _merged(reading, earlier, count):
-            kinds = (TOTAL,) if TOTAL in (count.kind, *earlier.qualifiers) else ()
-            start = earlier.start if end - earlier.start < _LONGEST_SPAN else start
-            reading.findings[last[0]] = earlier._replace(value=merged, qualifiers=kinds, start=start, end=end)
-            reading.last_count = last[0], count.stop
-            return
-    named = _named(reading)
-    stance = Stance(UNSTATED) if count.examined == 0 else reading.frame(count.first)  # no node, no status
-    kinds = (count.kind,) if count.kind else ()
-    reading.last_count = len(reading.findings), count.stop
-    reading.add(
-        Kind.NODES, count.first, count.stop, stance, value=_written(count.positive, count.examined),
-        site=reading.entries[named].value if named is not None else None, qualifiers=kinds,
-    )  # fmt: skip
-
-
-def _is_near(reading: Reading, earlier: Finding, start: int) -> bool:
-    sentence = reading.sentence
-    same_sentence = earlier.start >= reading.passage.starts[sentence.first]
-    return (
-        earlier.specimen == sentence.specimen and start - earlier.end < _NEAR and (same_sentence or not sentence.fresh)
-    )
-
-
-def _merged(reading: Reading, earlier: Finding, count: _Count) -> str | None:
-    old_positive, old_examined = counted(earlier)
-    positive, examined = count.positive, count.examined
-    if UNCOUNTED in earlier.qualifiers and (positive is None or bool(positive) == bool(old_positive)):
-        return _written(0 if positive is None and not old_positive else positive, examined)
-    if count.kind == INCLUDED or not _agree(old_positive, positive) or not _agree(old_examined, examined):
-        return None
-    if None not in (old_positive, old_examined, positive, examined) and not _repeats(reading, earlier, count):
-        return None
-    positive = old_positive if positive is None else positive
-    examined = old_examined if examined is None else examined
-    return None if positive and examined is not None and positive > examined else _written(positive, examined)
-
-
-def _agree(one: int | None, other: int | None) -> bool:
-    return one is None or other is None or one == other
-
-
-def _repeats(reading: Reading, earlier: Finding, count: _Count) -> bool:
-    """The digits in "Four lymph nodes. No tumor (0/4)"."""
-    in_words = "/" not in reading.passage.text[earlier.start : earlier.end]
-    return in_words and reading.tags[count.first - 1] == T.OPEN
-
-
-def counted(finding: Finding) -> tuple[int | None, int | None]:
-    """How many nodes a finding gives as positive, and as examined."""
-    positive, examined = (None if number == "?" else int(number) for number in str(finding.value).split("/"))
-    return positive, examined
-
-
-def _written(positive: int | None, examined: int | None) -> str:
-    return "/".join("?" if number is None else str(number) for number in (positive, examined))
