@@ -87,7 +87,8 @@ class Facts:
 
     def has_spread(self, finding: Finding) -> bool:
         """Whether a diagnosis is of a metastasis: it says so, or it is in nodes and no tumor of them."""
-        if finding.origin is Origin.METASTATIC:
+        part = self.parts.get(finding.specimen)
+        if finding.origin is Origin.METASTATIC or (part and part.procedure == "metastasectomy"):
             return True
         in_nodes = self.in_nodes(finding) or self.vocabulary.is_a(finding.site, "lymph node")
         return in_nodes and not self.vocabulary.is_a(finding.concept, "hematolymphoid neoplasm")

@@ -69,6 +69,8 @@ class _Ties:
         """The tumors that its own words name: what lies at a margin, or the subject of a result."""
         concept = finding.concept if finding.kind is Kind.MARGIN else finding.subject and finding.subject.concept
         is_a = self.facts.vocabulary.is_a
+        if is_a(concept, "in situ component"):
+            return [n for n, lesion in enumerate(self.lesions) if lesion.behavior == "in situ"]
         if not concept or concept == "neoplasm" or not is_a(concept, "neoplasm"):
             return []
         if finding.subject and finding.start - finding.subject.end > _ONE_PASSAGE // 2:

@@ -43,6 +43,7 @@ _SCALE = T.pattern(
 )
 _PLACES = T.pattern("[SITE SIDE NODE PROCEDURE PIECE]")
 _NEW_KEY = T.pattern("[^COLON]* [OBSERVATION MARKER MARGIN NODE STAGE GRADE SIZE PROCEDURE] [^COLON]* COLON")
+_AT_MARGIN = T.pattern("QUALIFIER* DIAGNOSIS COLON RESULT")  # "DCIS: positive" under "Margins"
 _COUNTS_NODES = T.pattern(
     "TOTAL [EXAMINED RESULT] | [TNM ORIGIN] [^OPEN]{0,6} OPEN NUMBER SLASH NUMBER CLOSE | COUNT MODIFIER* FEATURE"
     "| DIAGNOSIS QUALIFIER? OPEN? PLAIN ROMAN | TNM [^NUMBER]{0,3} NUMBER SLASH NUMBER (?!SLASH)"
@@ -127,6 +128,7 @@ def _read_sentence(reading: Reading) -> None:
         and topic not in tags
         and topic != T.STAGE
         and not (topic == T.NODE and T.TOTAL in tags)
+        and not (topic == T.MARGIN and _AT_MARGIN.match(tags))
     ):
         reading.topic, topic = None, ""
     if _STAGES.search(tags):

@@ -15,6 +15,8 @@ _HAS = T.pattern("""
 """)
 _IN_CELLS = T.pattern("MODIFIER* FEATURE [IN OF] [THE ADVERB NUMBER PERCENT OF CARRIER QUALIFIER]* (CELL)")
 _YARDSTICK = T.pattern("(?:SIZE OF|QUALIFIER PLAIN) [THE LETTER]? QUALIFIER* $")  # "twice the size of a red cell"
+_NO_TUMORS = ("epidermis", "nerve", "muscularis propria", "muscularis mucosae")
+_HOST = frozenset({"overlying", "underlying", "residual", "preexisting", "uninvolved", "neighboring"})
 _ANTECEDENT_REACH = 60  # items
 _ANY_NOUN = T.FEATURE + T.ASPECT + T.SITE + T.NODE + T.WORD + T.PIECE
 
@@ -24,9 +26,10 @@ def subject_at(reading: Reading, head: int) -> Subject:
     concept = entry.value if entry.tag in T.TUMOR + T.CELL + T.FEATURE else None
     roles = {other.value for other in entries[first:head]}
     of_tumor = reading.tags[head - 1] in T.TUMOR and first > reading.sentence.first
+    is_host = entry.tag == T.SITE and (entry.value in _NO_TUMORS or not _HOST.isdisjoint(reading.words(first, head)))
     if entry.tag in T.TUMOR or "lesional" in roles or of_tumor:
         role: str | None = Role.LESIONAL
-    elif "background" in roles or any(other.words == ("background",) for other in entries[first - 1 : head]):
+    elif "background" in roles or is_host or any(other.words == ("background",) for other in entries[first - 1 : head]):
         role = Role.BACKGROUND
     else:
         role = reading.concepts[concept].role if concept else None

@@ -21,12 +21,18 @@ _TITLE = T.pattern(
 )
 _MEASURED = T.pattern("(?:BE|SIZE) COMPARE? NUMBER")
 _ELSEWHERE = T.pattern("[SITE NODE MARGIN]")
-_REVISING = frozenset({"revised", "revise", "amended", "corrected", "reclassified", "changed", "instead", "rather"})
+_REVISING = frozenset(
+    {"revised", "revise", "amended", "corrected", "reclassified", "correction", "changed", "instead", "rather"}
+)
 _ADDING = frozenset(
     {"also", "separate", "second", "incidental", "incidentally", "another", "addition", "additionally", "component"}
 )
 _OF_COPIES = frozenset({"amplification", "isAmplified", "isUnamplified"})
-_REFLEX = T.pattern("[^MARKER]{1,10} [COMMA SEMICOLON OPEN] [WORD QUALIFIER PLAIN]? (METHOD) [BE COLON]* NOT? RESULT")
+_REFLEX = T.pattern("""
+    [^MARKER]{1,14} [COMMA SEMICOLON OPEN SLASH AND BUT] [IN BY]? THE? [WORD QUALIFIER PLAIN]? (METHOD)
+    (?: (?:PLAIN | THE MARKER | BE RESULT AND)? [BE COLON]* NOT? RESULT | [PLUS MINUS DASH] (?=$|[COMMA CLOSE]) )
+""")
+_SIGNS = {T.PLUS: Assertion.PRESENT, T.MINUS: Assertion.ABSENT, T.DASH: Assertion.ABSENT}
 _IN_SITU = "in situ hybridization"
 _RESOLVED = {  # by the relation, and whether it is denied
     ("isPositive", False): Assertion.PRESENT, ("isAmplified", False): Assertion.PRESENT,
@@ -137,7 +143,7 @@ def read_reflex_test(reading: Reading, before: int) -> None:
     found = _REFLEX.match(reading.tags, at + 1, reading.sentence.stop)
     if not found or not reading.knowledge.vocabulary.is_a(method := reading.entries[found.start(1)].value, _IN_SITU):
         return
-    assertion = _RESOLVED.get((reading.entries[found.end() - 1].value, T.NOT in found[0]))
+    assertion = _SIGNS.get(found[0][-1]) or _RESOLVED.get((reading.entries[found.end() - 1].value, T.NOT in found[0]))
     if assertion:
         reading.findings[own[0]] = stain._replace(test=Test.EXPRESSION, method=None)
         stance = reading.frame(at)._replace(assertion=assertion, cue=(found.end() - 1, found.end()))

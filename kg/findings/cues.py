@@ -2,6 +2,7 @@
 
 from kg.findings.stance import ABSENT, HISTORY, PLAIN, POSSIBLE, PRESENT, UNSTATED, Stance
 from kg.knowledge import tags as T
+from kg.model import Origin
 from kg.text.passage import Passage
 
 CUE = T.pattern("[NO NOT HEDGE VERSUS HISTORY PURPOSE IF] | NUMBER PERCENT? FEATURE")
@@ -12,7 +13,7 @@ _HEADS = T.TARGET + T.SIGNAL
 _SAID_OF = _HEADS + T.GRADED + T.GRADE + T.SYSTEM + T.CODE + T.WORD + T.SITE + T.TNM
 _STEP = T.pattern("""
     [TARGET SIGNAL GRADED GRADE SYSTEM CODE WORD SITE TNM
-     NO NOT HEDGE VERSUS AFFIRM HISTORY PURPOSE IF IN BY OF FROM WITH COMMA OR OPEN CLOSE] | AND (?=QUALIFIER)
+     NO NOT HEDGE VERSUS AFFIRM HISTORY PURPOSE IF IN BY OF FROM WITH COMMA OR OPEN CLOSE TO] | AND (?=QUALIFIER)
 """)
 _LIST_GOES_ON = T.pattern("(?:[^COMMA WITH]{0,8} COMMA)* [^COMMA WITH]{0,8} [OR AND] | [MODIFIER CARRIER]* TARGET")
 _ALTERNATIVES = T.pattern("(?:[^COMMA WITH AND]{0,6} COMMA)* [^COMMA WITH AND]{0,6} OR")
@@ -22,6 +23,10 @@ _NEW_ITEM = T.pattern("AND? (?:THE|WITH)")
 _EARLIER_DISEASE = T.pattern("[MODIFIER THE]* [TUMOR MARKER SYSTEM SCORE GRADE STAGE]")
 _TESTED = T.pattern("[MARKER CODE]")
 _ABOUT = T.pattern("[WORD PLAIN ORIGIN] OF THE")
+_COME_BACK = T.pattern(
+    "(?:[FEATURE ORIGIN] [OF FROM] | ORIGIN (?=[THE PLAIN HISTORY])) [THE THEY LETTER PLAIN HISTORY]* $"
+)
+_RETURNS = {"metastasis": Origin.METASTATIC, "recurrent": Origin.RECURRENT}
 _DEGREES = {
     "focal", "strong", "mild", "moderate", "marked", "extensive", "rare", "numerous",
     "chronic", "background", "prominent",
@@ -50,6 +55,9 @@ def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance,
         elif tag == T.AND:  # "no CD5 and strong CD10"
             denied = headed and stance.assertion is ABSENT and not stance.relation
             stance = frame if denied and passage.entries[at + 1].value in _DEGREES else stance
+        elif tag == T.TO:  # "changed from A to B"
+            changes = stance.earlier and stance.cue and passage.entries[stance.cue[0]].words[-1] == "from"
+            stance = frame if changes else stance
         elif tag == T.OR:
             stance, suspended = suspended or stance, None
         elif tag in T.IN + T.BY + T.OF + T.FROM + T.WITH + T.COMMA:
@@ -87,6 +95,12 @@ def _is_new_matter(passage: Passage, at: int, stance: Stance) -> bool:
     if attributive and tags[at - 1] in T.SITE + T.PIECE + T.WORD + T.MARGIN + T.NODE:
         return True
     return tags[at - 1] in T.MARKER + T.CLOSE and passage.entries[at + 1].value in _DEGREES
+
+
+def come_back(passage: Passage, first: int, at: int) -> Origin | None:
+    """The disease at an item is in this specimen, however long it has been known: "metastasis of the known …"."""
+    found = _COME_BACK.search(passage.tags, max(first, at - 7), at)
+    return _RETURNS.get(passage.entries[found.start()].value) if found else None
 
 
 def _is_now(passage: Passage, at: int) -> bool:
@@ -132,6 +146,8 @@ def _by_cue(
     if tag == T.HISTORY:
         if entry.words == ("known",) and stance.relation and stance.relation.name == "isInvolved":
             return None  # "involved by the known carcinoma"
+        if stance.assertion in (PRESENT, POSSIBLE) and come_back(passage, first, at):
+            return None
         of_disease = entry.value != "specimen" or _EARLIER_DISEASE.match(tags, at + 1, stop)
         if of_disease and stance.cue and tags[stance.cue[0]] == T.PURPOSE:  # "similar to the known carcinoma"
             stance = frame

@@ -1,5 +1,6 @@
 """Diagnoses, and the words for a lesion that stand in for one."""
 
+from kg.findings.cues import come_back
 from kg.findings.doubts import is_observation
 from kg.findings.grades import read_grade_in_name
 from kg.findings.reading import Reading
@@ -16,7 +17,9 @@ _TAIL = T.pattern("""
 """)
 _ASIDE = T.pattern("OPEN (?: (?P<name> DIAGNOSIS ) | [NUMBER TIMES]+ UNIT ) CLOSE (?=COMMA)")
 _FROM_ELSEWHERE = ("secondary", "unknown")  # "secondary carcinoma", "carcinoma, primary unknown"
-_ORIGIN_AFTER = T.pattern("[COMMA OPEN BE]* ORIGIN (?![MODIFIER]* OBSERVATION)")
+_ORIGIN_AFTER = T.pattern("[COMMA OPEN BE]* (?:HEDGE (?=ORIGIN $))? ORIGIN (?![MODIFIER]* OBSERVATION)")
+_WITH_INVASION = T.pattern("COMMA? WITH [THE LETTER COUNT CARRIER QUALIFIER]* FEATURE")
+_EARLY = ("microinvasion", "stromal invasion")
 _TYPE = T.pattern("[QUALIFIER WORD SITE CELL COMMA]{1,5} (?=PLAIN? (?:$|[COMMA OPEN]))")
 
 
@@ -35,7 +38,7 @@ def read_diagnosis(reading: Reading, first: int, head: int) -> int:
         concept = reading.knowledge.narrower.at_site(concept, site)
     if _is_generic(reading, concept) and not is_observation(reading, first, head, stance):
         return head + 1
-    if other := _other_behavior(reading, first, head, concept):
+    if other := other_behavior(reading, first, head, concept):
         reading.add(Kind.DIAGNOSIS, first - 2, first - 1, stance, other)
     if len(reading.entries[head].words) > 2 and stance.assertion is not ABSENT:
         read_grade_in_name(reading, head)
@@ -44,7 +47,17 @@ def read_diagnosis(reading: Reading, first: int, head: int) -> int:
     span = reading.span_start(first, head), _span_stop(reading, head, stop)
     origin = _origin(reading, first, head, end)
     reading.add(Kind.DIAGNOSIS, *span, stance, concept, qualifiers=qualifiers, site=site, origin=origin)
+    _read_early_invasion(reading, end, concept)
     return stop
+
+
+def _read_early_invasion(reading: Reading, end: int, concept: str) -> None:
+    """ "DCIS with microinvasion" is also an invasive carcinoma."""
+    found, is_a = _WITH_INVASION.match(reading.tags, end, reading.sentence.stop), reading.knowledge.vocabulary.is_a
+    if found and reading.entries[at := found.end() - 1].value in _EARLY and is_a(concept, "carcinoma in situ"):
+        words = frozenset(concept.split()) - {"in", "situ"}
+        name = reading.knowledge.narrower.narrow("microinvasive carcinoma", ("microinvasive", "carcinoma"), words)
+        reading.add(Kind.DIAGNOSIS, at, at + 1, reading.stance(at), name)
 
 
 def _past_aside(reading: Reading, head: int) -> int:
@@ -63,7 +76,7 @@ def _origin(reading: Reading, first: int, head: int, end: int) -> Origin | None:
     )
     if named in (None, "primary") and not near.isdisjoint(_FROM_ELSEWHERE) and _spreads(reading, head):
         named = "metastatic" if named or "unknown" not in near else None
-    return Origin(named) if named else None
+    return Origin(named) if named else come_back(reading.passage, reading.sentence.first, reading.phrase_start(head))
 
 
 def _spreads(reading: Reading, head: int) -> bool:
@@ -73,7 +86,7 @@ def _spreads(reading: Reading, head: int) -> bool:
     )
 
 
-def _other_behavior(reading: Reading, first: int, head: int, concept: str) -> str | None:
+def other_behavior(reading: Reading, first: int, head: int, concept: str) -> str | None:
     """The first of the two tumors in "in situ and invasive ductal carcinoma", in either order."""
     if reading.tags[first - 1] not in T.AND + T.OR:
         return None

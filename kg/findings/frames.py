@@ -1,5 +1,7 @@
 """Whom and which specimen a clause is about: this one, an earlier one, or a relative."""
 
+import re
+
 from kg.findings.stance import HISTORY, PLAIN, PRESENT, Stance
 from kg.knowledge import tags as T
 from kg.text.passage import Passage
@@ -11,6 +13,8 @@ _IS_NOW = T.pattern("[^BE]{1,16} [AND BUT] THEY? BE ADVERB")
 _WHICH = T.pattern("HISTORY MODIFIER{0,3} [PROCEDURE PIECE TUMOR] (?:OPEN [^CLOSE]* CLOSE)? COMMA? WHICH $")
 _IN_A_YEAR = T.pattern("IN NUMBER COMMA? [THE THEY]")
 _PAST = {"was", "were", "had", "showed"}
+_DATED = T.pattern("THE (?=. MODIFIER{0,2} [PROCEDURE PIECE TUMOR ORIGIN])")
+_EARLIER = re.compile(r"initial|original|previous|prior|earlier|(?:19|20)\d\d")
 _BE = T.pattern("BE")
 _SPECIMEN_WORDS = {"case", "report", "study", "analysis", "test"}
 _TRACES = {"site", "cavity", "scar", "bed", "tract", "change"}  # what an earlier procedure has left in this specimen
@@ -39,8 +43,9 @@ def frame_of(passage: Passage, clause: Clause, last: Stance, setting: Stance) ->
     if T.ADVERB in tags[clause.relation : clause.relation_stop]:  # "… was originally called"
         if any(entry.value == "earlier" for entry in entries[clause.relation : clause.relation_stop]):
             return Stance(PRESENT, (clause.relation, clause.relation_stop), earlier=HISTORY)
-    if entries[clause.relation].words[0] in ("was", "were") and _turns_to_now(passage, clause.relation):
-        return Stance(PRESENT, (clause.relation, clause.relation + 1), earlier=HISTORY)
+    if entries[clause.relation].words[0] in ("was", "were"):
+        if _turns_to_now(passage, clause.relation) or _tested_earlier(passage, clause):
+            return Stance(PRESENT, (clause.relation, clause.relation + 1), earlier=HISTORY)
     goes_on = clause.subject == clause.subject_stop and T.AFFIRM not in tags[clause.first : clause.object_stop]
     completes = tags[clause.first - 1] == T.BE  # "The earlier biopsy was ER negative"
     return last if goes_on or completes else setting
@@ -61,6 +66,16 @@ def _turns_to_now(passage: Passage, verb: int) -> bool:
     """ "It was positive in the core and is now negative"."""
     found = _IS_NOW.match(passage.tags, verb + 1)
     return found is not None and passage.entries[found.end() - 1].words == ("now",)
+
+
+def _tested_earlier(passage: Passage, clause: Clause) -> bool:
+    """ "The original tumor was HER2 positive", "on the 2018 biopsy PR was negative"."""
+    if T.MARKER not in passage.tags[clause.first : clause.object_stop + 1]:
+        return False
+    if passage.quote(clause.first, clause.first + 2).lower() == "at diagnosis":
+        return True
+    named = _DATED.finditer(passage.tags, clause.first, clause.relation)
+    return any(_EARLIER.fullmatch(passage.entries[found.end()].words[0]) for found in named)
 
 
 def _is_specimen(passage: Passage, noun: int, stop: int) -> bool:

@@ -1,5 +1,6 @@
 """The status of surgical margins: which margin, and what lies at it."""
 
+from kg.findings.diagnoses import other_behavior
 from kg.findings.reading import Reading
 from kg.findings.stance import ABSENT, PLAIN, PRESENT, UNSTATED, Stance
 from kg.knowledge import tags as T
@@ -20,6 +21,10 @@ _ILLEGIBLE = T.pattern("[WORD CODE] [OF FOR BY]")  # a damaged "free of" must no
 _SAMPLED = T.pattern("[BLOCK CODE] | PLAIN [INTO OF]")
 _NAMED_AFTER = T.pattern("[MODIFIER]* MARGIN COLON MODIFIER* (DIAGNOSIS)")
 _NAMED_BEFORE = T.pattern("(DIAGNOSIS) (?:[ADVERB BE]* INVADES [^TUMOR SEMICOLON]{0,8} | [COMMA BE WHICH]* MARGIN) $")
+_APPOSED = T.pattern("TUMOR [^TUMOR SEMICOLON COLON]{0,12} COMMA $")
+_NOT_QUITE = T.pattern("DISTANCE BUT NOT IN")  # "close to but not at the margin"
+_BOTH = T.pattern("DIAGNOSIS AND [MODIFIER THE]* DIAGNOSIS")
+_LESION_KEY = T.pattern("QUALIFIER* DIAGNOSIS $")
 _EXCISED = {"clear": ABSENT, "involved": PRESENT}
 _DOUBT = T.pattern("[IF MAY WILL NOT HEDGE HISTORY PURPOSE]")
 _CLEAR = ("isFree", "isNegative")
@@ -43,7 +48,9 @@ def read_margins(reading: Reading) -> None:
     done = -1
     for number, (clause, says) in enumerate(zip(reading.clauses, reading.said, strict=True)):
         at = tags.rfind(T.MARGIN, clause.subject, clause.subject_stop)
-        again = at == done >= 0 and clause.governs and is_status(reading, says)  # "negative for A and positive for B"
+        # "Negative for A and positive for B", "was positive and is now negative"
+        anew = clause.governs or "now" in reading.words(clause.relation, clause.relation_stop)
+        again = at == done >= 0 and anew and is_status(reading, says)
         stance = _of_subject(reading, at, number) if (at > done or again) and _name(says) != "invades" else None
         if not stance and (at := tags.find(T.MARGIN, clause.object, clause.object_stop)) > done:
             stance = _of_object(reading, at, clause, says)
@@ -80,6 +87,10 @@ def read_listed_margins(reading: Reading, heading: int) -> None:
     is_part = sentence.specimen is not None and tags[heading + 1] != T.COLON or tags[sentence.first - 1] == T.COLON
     for clause, says in zip(reading.clauses, reading.said, strict=True):
         named = _EDGE_KEY.match(tags, clause.subject, clause.subject_stop)
+        if _LESION_KEY.match(tags, clause.subject, clause.subject_stop) and tags[clause.relation] == T.COLON:
+            if says and is_status(reading, says):
+                _record(reading, clause.first, clause.relation_stop, clause, says, ())
+            return
         stance = says if named and _name(says) in _STATUSES else None
         if not stance and is_part and not _MORE_THAN_A_STATUS.search(tags, sentence.first, sentence.stop):
             stance = _of_lesion(reading, clause.first, clause.object_stop)
@@ -184,7 +195,17 @@ def _of_object(reading: Reading, at: int, clause: Clause, says: Stance | None) -
         return lesion
     if lesion := _of_lesion(reading, clause.subject, clause.subject_stop):
         return says if says and says.assertion is ABSENT and not clause.governs else lesion
+    if name == "isPresent" and (apposed := _apposed(reading, clause)) is not None:
+        return says if _of_lesion(reading, apposed, apposed + 1) else None
+    if _NOT_QUITE.match(tags, first - 2):
+        return reading.frame(at)._replace(assertion=ABSENT, cue=(first, first + 1))
     return (says or PLAIN) if T.INVASION in tags[clause.subject : clause.subject_stop] else None
+
+
+def _apposed(reading: Reading, clause: Clause) -> int | None:
+    """The tumor of "Kidney: carcinoma, present at the margin", where the clause's subject is the key."""
+    found = _APPOSED.search(reading.tags, reading.sentence.first, clause.relation)
+    return found.start() if found else None
 
 
 def _as_noun(reading: Reading, first: int, stop: int) -> Stance | None:
@@ -256,8 +277,20 @@ def _named_nearby(reading: Reading, margin: int, clause: Clause) -> str | None:
     if T.LESION in tags[clause.subject : clause.object_stop]:
         return None
     found = _NAMED_AFTER.match(tags, margin, sentence.stop) or _NAMED_BEFORE.search(tags, sentence.first, margin + 1)
-    at = found.start(1) if found else -1
-    return reading.narrowed(at, reading.phrase_start(at), at + 1) if found else None
+    at = found.start(1) if found else _apposed(reading, clause)
+    named = at is not None and tags[at] == T.DIAGNOSIS
+    return reading.narrowed(at, reading.phrase_start(at), at + 1) if at is not None and named else None
+
+
+def _graver(reading: Reading, at: int) -> str:
+    """Of "DCIS and invasive carcinoma" or "invasive and in situ carcinoma" at a margin, the invasive one counts."""
+    both, first = _BOTH.match(reading.tags, at, reading.sentence.stop), reading.phrase_start(at)
+    label = reading.narrowed(at, first, at + 1)
+    if reading.concepts[label].behavior == "malignant":
+        return label
+    if both and reading.stance(other := both.end() - 1).assertion is reading.stance(at).assertion:
+        return reading.narrowed(other, reading.phrase_start(other), other + 1)
+    return other_behavior(reading, first, at, label) or label
 
 
 def _record(reading: Reading, first: int, stop: int, clause: Clause, stance: Stance, names: tuple[str, ...]) -> None:
@@ -269,7 +302,7 @@ def _record(reading: Reading, first: int, stop: int, clause: Clause, stance: Sta
             at = found.start()
             named = tags[at] == T.DIAGNOSIS
             if named and lesion is None:
-                lesion = reading.narrowed(at, reading.phrase_start(at), at + 1)
+                lesion = _graver(reading, at)
             if not named or (
                 reading.concepts[entries[at].value].behavior and reading.stance(at).assertion is not PRESENT
             ):

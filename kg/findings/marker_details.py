@@ -148,9 +148,9 @@ def cells_of(reading: Reading, at: int, clause: Clause) -> Subject | None:
     goes_on = tags[clause.subject : clause.subject_stop] in ("", T.THEY, T.NO)
     for earlier in reversed(reading.clauses):
         if cells is None and earlier.subject < at:
-            cells = head_in(
-                reading, earlier.subject, min(at, earlier.subject_stop), any_noun=goes_on and earlier.governs
-            )
+            completes = earlier.relation_stop == clause.subject and tags[clause.subject - 1] == T.BE
+            any_noun = (completes and earlier.main) or (goes_on and earlier.governs)  # "Normal ducts are ER positive"
+            cells = head_in(reading, earlier.subject, min(at, earlier.subject_stop), any_noun=any_noun)
     if cells is None:
         named_before = clause.first > sentence.first or at >= clause.subject_stop
         cells = head_in(reading, sentence.first, at, any_noun=named_before)

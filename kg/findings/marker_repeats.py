@@ -9,7 +9,7 @@ from kg.knowledge import tags as T
 from kg.model import Finding, Kind, Subject
 from kg.triples.clause import Clause
 
-_NOT_IN = T.pattern("[^MARKER]*? NOT IN THE? [MODIFIER CELL TUMOR]* ([CELL TUMOR])")
+_NOT_IN = T.pattern("[^MARKER]*? (?:NOT IN | BUT NOT) THE? [MODIFIER CELL TUMOR]* ([CELL TUMOR])")
 _OTHER_MATTER = T.pattern("[MARKER CODE MARGIN NODE CONTROL FOR]")
 
 
@@ -20,6 +20,7 @@ def read_repeats(reading: Reading, at: int, number: int, first: Finding) -> None
         return
     if first.subject and first.assertion is PRESENT:
         if other := _NOT_IN.match(tags, own.object, reading.sentence.stop):
+            reading.claimed.add(other.start(1))
             denial = reading.stance(at)._replace(assertion=ABSENT, cue=(own.relation, other.start(1)))
             _add(reading, at, first, denial, subject_at(reading, other.start(1)), first.method)
     for clause, says in zip(reading.clauses[number + 1 :], reading.said[number + 1 :], strict=True):

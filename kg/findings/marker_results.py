@@ -132,6 +132,9 @@ def _by_relation(reading: Reading, at: int, clause: Clause, says: Stance | None)
     if _shows_something(reading, clause, says):  # "CD21 shows meshworks", "PAS shows no fungi"
         shown = _SHOWN.search(reading.tags, clause.object, clause.object_stop)
         return reading.stance(shown.start()) if shown else None
+    if clause.governs and is_test_result(says) and own.cue and own.cue[0] >= clause.object_stop:
+        if T.CELL in reading.tags[clause.object : clause.object_stop]:
+            return says  # "CD34 stains endothelial cells and is negative in the tumor"
     if own.relation:
         return own
     if says and says.relation and says.relation.syntax not in ("shows", "invades"):

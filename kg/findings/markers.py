@@ -24,6 +24,8 @@ _SIGNAL = T.pattern("SIGNAL")
 _NO_EXCESS = T.pattern("[NO THE QUALIFIER]+ CELL")
 _SIGNED = T.pattern("MARKER [PLUS MINUS] COMMA? MARKER [PLUS MINUS]")  # "sCD3- cCD3+"
 _AFTERTHOUGHT = T.pattern("[MARKER COMMA AND]+ COMMA (?:WHICH BE)? ADVERB* RESULT $")
+_RATIO = T.pattern("MARKER [SLASH COLON] CODE SCORE")
+_CONTROL_IS = T.pattern("CONTROL [MODIFIER PIECE BLOCK CELL THE IN]* BE $")
 _ELSE = T.pattern("[MARGIN NODE CONTROL]")
 _NUMBERED = T.pattern("[AND COMMA SLASH] NUMBER (?![PERCENT PLUS])")
 _NAMES_CLASS = T.pattern("MARKER [COMMA OPEN]? MARKER")
@@ -34,15 +36,19 @@ _IN_A_PANEL = 200  # characters after a marker within which a line may be anothe
 def read_markers(reading: Reading) -> None:
     tags, sentence = reading.tags, reading.sentence
     marks = [found.start() for found in _MARKER.finditer(tags, sentence.first, sentence.stop)]
+    # Neither the control probe of "HER2/CEP17 ratio" nor "the gene" is a marker of its own.
+    marks = [at for at in marks if not (_RATIO.match(tags, at - 2) or reading.entries[at].value == "gene")]
     unanswered, last = None, -1
     for at in marks:
         number = reading.clause_at(at)
         clause = reading.clauses[number]
-        if _is_no_test(reading, at, last, marks) or _is_control(tags, at, clause):
+        if _is_no_test(reading, at, last, marks) or _is_control(tags, at, clause) or _is_supposed(reading, clause):
             continue
         stance = _as_exception(reading, at, number) or result_of(reading, at, number) or _as_listed(reading, at, clause)
         if stance is None or (stance.assertion is UNSTATED and not stance.relation):
             stance = _as_afterthought(reading, at) or stance
+        if _RATIO.match(tags, at) and not is_test_result(stance):
+            stance = None  # that a ratio is shown is no result
         known = len(reading.findings)
         if not _add(reading, at, at, clause, stance):
             unanswered = at
@@ -62,7 +68,7 @@ def read_late_result(reading: Reading, marker: int) -> None:
     if _ELSE.search(tags, reading.sentence.first, reading.sentence.stop):
         return
     for clause, says in zip(reading.clauses, reading.said, strict=True):
-        if clause.first <= marker:
+        if clause.relation <= marker or clause.subject <= marker < clause.subject_stop:
             continue
         stance = says if is_test_result(says) else None
         if signal := _SIGNAL.search(tags, clause.first, clause.object_stop):
@@ -114,9 +120,16 @@ def _is_no_test(reading: Reading, at: int, last: int, marks: list[int]) -> bool:
 
 
 def _is_control(tags: str, at: int, clause: Clause) -> bool:
+    if _CONTROL_IS.search(tags, max(0, at - 10), at):
+        return True
     return T.CONTROL in tags[clause.subject : clause.subject_stop] or tags.startswith(
         T.CONTROL, at + 1, clause.object_stop
     )
+
+
+def _is_supposed(reading: Reading, clause: Clause) -> bool:
+    """ "If EBER is positive, …"."""
+    return reading.entries[clause.first].words in (("if",), ("unless",))
 
 
 def _as_exception(reading: Reading, at: int, number: int) -> Stance | None:
@@ -166,6 +179,8 @@ def _add(reading: Reading, at: int, after: int, clause: Clause, stance: Stance |
         stance = stance._replace(assertion=details.HER2_SCORES[score])
     method = details.method_of(reading, after + 1, end, clause)
     test = (stance.relation.test if stance.relation else None) or details.implied_test(reading, concept, method)
+    if test is Test.DELETION and "exon" in reading.words(max(reading.sentence.first, at - 4), end):
+        test = Test.MUTATION  # the gene is changed, not lost
     if test is not Test.EXPRESSION and stance.cue and reading.entries[stance.cue[1] - 1].words == ("intact",):
         stance = stance._replace(assertion=OPPOSITE[stance.assertion])  # an intact gene is an unchanged one
     subject = details.cells_of(reading, at, clause) if at == after or at >= reading.sentence.first else None

@@ -11,7 +11,7 @@ from kg.text.specimens import main_site, side_in
 _SOURCE = T.pattern("""
     (?P<before> SIDE? SITE+ ) ORIGIN (?![MODIFIER]* OBSERVATION)
   | ORIGIN (?: BE ADVERB* [IN]? | [IN FROM OF]+ | COLON ) THE? (?P<after> SIDE? SITE+ )
-  | (?: ORIGIN [MODIFIER CELL]* TUMOR [COMMA AFFIRM ORIGIN FEATURE INVASION]* | FEATURE )
+  | (?: ORIGIN [MODIFIER CELL]* TUMOR [COMMA AFFIRM ORIGIN FEATURE INVASION]* | [FEATURE INVASION] )
     FROM THE? [ORIGIN HISTORY PLAIN]* (?P<source> SIDE? SITE+ )
 """)
 _DOUBTED = T.pattern("(?: [NO NOT] [^COMMA SEMICOLON BUT]* | [PURPOSE IF HEDGE VERSUS] .* ) $")
@@ -120,6 +120,7 @@ def _read_sources(reading: Reading) -> None:
         first, stop = found.span(found.lastgroup or 0)
         values = {entry.value for entry in reading.entries[found.start() : found.end()]}
         spread_from = T.FROM in found[0] and not values.isdisjoint(("metastatic", "metastasis"))
+        spread_from = spread_from or {"spread", "from"} <= reading.words(*found.span())
         says_origin = spread_from or "primary" in values
         one_of_two = tags[first - 1] in T.OR + T.VERSUS + T.SLASH
         if says_origin and not one_of_two and not _is_doubted(reading, found.start()):
@@ -129,6 +130,8 @@ def _read_sources(reading: Reading) -> None:
 def _is_doubted(reading: Reading, at: int) -> bool:
     """Denied, or only suspected: "not of lung origin", "suggests a lung primary"."""
     first = reading.sentence.first
+    if {"similar", "patient"} <= reading.words(max(first, at - 4), at):  # "similar to the patient's gastric primary"
+        at = max(first, reading.tags.rfind(T.PURPOSE, first, at))
     suspected = any(entry.value in ("suggests", "excludes") for entry in reading.entries[max(first, at - 4) : at])
     return suspected or _DOUBTED.search(reading.tags, first, at) is not None
 

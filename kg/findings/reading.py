@@ -36,6 +36,7 @@ class Reading:
         self.waiting_count = 0, -100  # so many nodes whose status may follow, and the item after their sentence
         self.bare_line: tuple[int, int] | None = None  # the finding that was a whole sentence, and the item after it
         self.last_marker: tuple[int, Stance] | None = None  # the last of a list that a result governs
+        self.first_focus: tuple[str, ...] = ()  # the words that tell it from a second
         self.first_pattern: tuple[int, str] | None = None  # a primary Gleason pattern that waits for its secondary
 
     def stance(self, at: int) -> Stance:

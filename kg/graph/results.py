@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from kg.case.facts import stands
+from kg.graph.genes import gene_changes
 from kg.graph.statements import has_own_term
 from kg.knowledge.vocabulary import Concept, Vocabulary
 from kg.model import Assertion, Case, Field, Finding, Kind, Role, Test, Tumor
@@ -85,6 +86,8 @@ def _scope(number: int, tumor: Tumor | None, case: Case, shared: list[int], voca
         finding = case.findings[index]
         if _is_result(finding):
             stated[_edge(finding), finding.concept or ""].append(index)
+            for change in gene_changes(finding, vocabulary):
+                stated[change].append(index)
         for result in _literals(finding):
             literals[result].append(index)
     _settle_receptors(stated, fields, case.findings)

@@ -1,5 +1,6 @@
 """Which sentences open with a heading, and of which section."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from kg.knowledge import tags as T
@@ -11,6 +12,13 @@ from kg.text.passage import Passage
 _DECORATION = T.BULLET + T.DASH + T.SYMBOL + T.COMPARE + T.EQUALS
 _CLOSES_HEADING = T.pattern("(?:OPEN [^CLOSE FEATURE]{1,6} CLOSE)? (?:COLON+ DASH* | [DASH BULLET]+ COLON? | $)")
 _LONGER_HEADING = T.pattern("[AND SLASH] [^COLON VERB TARGET]{1,3} COLON")  # "Clinical diagnosis and data:"
+_NAMED_ON: dict[Section | None, re.Pattern[str]] = {  # "Frozen section, pancreas:", "Addendum 03/04/2021:"
+    Section.FROZEN: T.pattern(
+        "COMMA (?=[SIDE SITE NODE] [MODIFIER NODE LESION MARGIN]{0,4} COLON) | WITH? HEADING COLON"
+    ),
+    Section.ADDENDUM: T.pattern("[COMMA BULLET]? NUMBER [NUMBER SLASH DASH]* (?:COLON|$)"),
+}
+_FROZEN_BLOCK = re.compile(r"fs[a-z]?\d*|[a-z]\d*fs\d?")
 _ASIDE = T.pattern("OPEN [^CLOSE] CLOSE")
 LINE_ENDS = G.PARAGRAPH + G.TITLE_LINE + G.LINE
 _WITHIN_ADDENDUM = (Section.COMMENT, Section.STUDIES, Section.MICROSCOPIC, Section.SYNOPTIC, Section.SPECIMENS)
@@ -31,6 +39,10 @@ def mark_headings(passage: Passage, sentences: Iterable[tuple[int, int]], lexico
                 continue
             heading = headings.get(entries[first].words)
             content = _after_heading(passage, first, stop) if heading else None
+            if heading in _NAMED_ON and not content and (named := _NAMED_ON[heading].match(tags, first + 1, stop)):
+                content = named.end()
+            elif current is None and tags[first + 1] == T.COLON and _FROZEN_BLOCK.fullmatch(entries[first].words[0]):
+                heading, content = Section.FROZEN, first + 2
             if not heading or not content:
                 yield first, stop, None
                 break

@@ -219,6 +219,8 @@ class _Outline:
             return label.follows(self._last) and bool(naming or _RECEIPT.match(tags, first, stop))
         if self._remark and label.follows(self._remark):
             return False
+        if known and label.mark.isupper() and T.MARKER in tags[first:stop]:  # the stains of each part, listed below
+            return True
         if self._last is None or (self._aside and label.follows(None)):
             opens_list = not self._aside and section is not Section.SYNOPTIC
             return bool(naming and opens_list) or (known and (label.mark.isupper() or opens_list))

@@ -1,6 +1,8 @@
 """The case as cohorts see it: each way to a wrong cohort, in many wordings."""
 
 import json
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -281,6 +283,8 @@ WAYS = [
         ],
     ),
 ]  # fmt: skip
+_MORE = tomllib.loads((Path(__file__).parent / "data" / "cohort_wordings.toml").read_text(encoding="utf-8"))
+WAYS += [(way["wrong"], way["right"], way["texts"]) for way in _MORE["way"]]
 CASES = [(wrong, right, text) for wrong, right, texts in WAYS for text in texts]
 
 
