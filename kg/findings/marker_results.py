@@ -138,7 +138,7 @@ def _by_relation(reading: Reading, at: int, clause: Clause, says: Stance | None)
     if own.relation:
         return own
     if says and says.relation and says.relation.syntax not in ("shows", "invades"):
-        return says
+        return says._replace(earlier=says.earlier or own.earlier)
     return own if own.assertion is ABSENT else None
 
 

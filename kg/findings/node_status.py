@@ -12,6 +12,7 @@ _HOLDS = T.pattern("[TUMOR FEATURE CELL INVASION]")
 _CANCER = frozenset({"malignant neoplasm", "metastasis", "neoplastic cell"})
 _INFLAMED = "reactive lymphadenitis"
 _DENIED = T.pattern("(?:[RESULT NO] [FOR OF FROM]? | NO CARRIER) [MODIFIER]{0,3} $")
+_DESCRIBED = T.pattern("ADVERB* (?:[SHOWS STAINS] | BE [ADVERB NOT]* (?:QUALIFIER|MARKER|RESULT [FOR WITH]))")
 _BENIGN = T.pattern("QUALIFIER [^NODE]{0,4} NODE | NODE [^NODE]{0,2} QUALIFIER")
 _NONE_OF = T.pattern("RESULT (?:OF THE? [MODIFIER AMOUNT]* NODE | BE? RESULT)")  # "none of the nodes", "none positive"
 
@@ -42,6 +43,8 @@ def _by_lesion(reading: Reading, first: int, stop: int) -> NodeStatus | None:
         cancer = cancer or reading.entries[at - 1].value == "metastatic"
         if not cancer and value != "neoplasm":
             continue
+        if found[0] == T.CELL and ("lymphoma" in value or _DESCRIBED.match(tags, at + 1, stop)):
+            continue  # "The neoplastic cells express CD30" counts no node
         if stance.assertion is ABSENT or _is_denied(reading, first, at):
             return NodeStatus(False, at)
         # A bare "tumor" may only say where the nodes lie.

@@ -23,6 +23,7 @@ _HOLDER = T.pattern("(?<=BE RESULT) IN [THE LETTER] QUALIFIER? ([SITE PIECE]) SI
 _STAGE_LIMIT = T.pattern("TNM [COLON DASH]? LESION COMPARE+ EQUALS? $")  # "pT1 Tumor <= 7 cm" defines the stage
 _SAMPLE = T.pattern("THE PROCEDURE SIZE")
 _LESION_ALONE = T.pattern("TUMOR | QUALIFIER? SIZE OF THE? TUMOR COLON")
+_SECOND_OF_PAIR = T.pattern("AND THE? MODIFIER*? ([TUMOR SITE NODE PIECE]) [SIZE BE]+ [NUMBER TIMES UNIT]+ AND $")
 _NAMES = T.NAMES
 _LARGEST = 10_000  # millimeters; past it, digits are damage or a code
 _ENDS_ITEM = T.COMMA + T.AND + T.CLOSE + T.NUMBER + T.PADDING
@@ -71,6 +72,9 @@ def _by_its_noun(reading: Reading, first: int, stop: int) -> str:
     tags, sentence = reading.tags, reading.sentence
     if reading.entries[stop].words == ("focus",) and stop < sentence.stop:
         return "tumor"
+    if tags[stop : stop + 2].lstrip(T.COMMA).startswith(T.RESPECTIVELY):
+        if pair := _SECOND_OF_PAIR.search(tags, sentence.first, first):
+            return "tumor" if pair[1] in T.TUMOR else "other"
     if _LESION_ALONE.fullmatch(tags, sentence.first, first) and tags[stop] in T.COMMA + T.SEMICOLON:
         return "tumor"
     if reading.entries[stop].words == ("thick",) and tags[first - 2 : first] == T.DIAGNOSIS + T.COMMA:

@@ -99,6 +99,7 @@ P, A, Q, H = "present", "absent", "possible", "history"
         ("The [adenocarcinoma] is upgraded from [dysplasia] in the 2021 biopsy.", [P, H]),
         ("In 2019 the tumor was [ER] negative.", [H]),
         ("[ER] is positive, unlike the prior tumor, which was [ER] negative.", [P, H]),
+        ("Unlike the prior [CD20]-negative relapse, the cells express [CD20].", [H, P]),
         ("This node from a 9-year-old shows [necrosis].", [P]),
         ("Status post biopsy for [carcinoma] with residual [ductal carcinoma in situ].", [H, P]),
         ("He has a history of [seminoma], and a scan is recommended.", [H]),
@@ -238,6 +239,7 @@ def test_numbers_that_are_no_part_of_a_size(text, sizes):
     ("text", "values"),
     [
         ("The lymph node architecture is preserved.", []),
+        ("Lymph node: Follicular lymphoma. The neoplastic cells are positive for CD20.", []),
         ("I found one mitosis.", []),
         ("Nine pelvic lymph nodes are examined and none is involved.", ["0/9"]),
         ("Number of lymph nodes examined: 14\nNumber of lymph nodes with tumor: 2", ["2/14"]),
