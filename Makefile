@@ -25,6 +25,7 @@ install: $(READY)
 $(READY): pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/python -m compileall -q kg service
 	touch $@
 
 $(EXTRAS): $(READY)  ## PyTorch is large, so only the tests install it
