@@ -70,14 +70,7 @@ def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance,
                 and base.cue[0] > at
             ):
                 stance = frame  # "the origin of this carcinoma is unclear" doesn't doubt the carcinoma
-            elif (
-                tag == T.WITH
-                and stance.assertion is ABSENT
-                and _is_new_matter(passage, at, stance)
-                or stance.earlier
-                and tag in T.COMMA + T.WITH
-                and _is_now(passage, at)
-            ):
+            elif _is_new_matter(passage, at, stance) or (stance.earlier and _is_now(passage, at)):
                 stance = frame
             elif headed and stance is not frame:
                 changed = _after_head(passage, at, stop, stance, stance is base, inner) or frame
@@ -91,6 +84,8 @@ def spread(passage: Passage, first: int, stop: int, base: Stance, frame: Stance,
 def _is_new_matter(passage: Passage, at: int, stance: Stance) -> bool:
     """What follows the "with" of "uninvolved mucosa with gastritis" and of "lack A with strong B" is there."""
     tags = passage.tags
+    if tags[at] != T.WITH or stance.assertion is not ABSENT:
+        return False
     attributive = stance.cue is not None and tags[stance.cue[1] - 1] == T.RESULT and stance.cue[0] < at
     if attributive and tags[at - 1] in T.SITE + T.PIECE + T.WORD + T.MARGIN + T.NODE:
         return True
@@ -105,6 +100,8 @@ def come_back(passage: Passage, first: int, at: int) -> Origin | None:
 
 def _is_now(passage: Passage, at: int) -> bool:
     """Past "status post biopsy," and at "with residual carcinoma", this specimen is meant again."""
+    if passage.tags[at] not in T.COMMA + T.WITH:
+        return False
     if passage.tags[at - 2] == T.HISTORY and passage.tags[at] == T.COMMA:
         return passage.entries[at - 2].words[0] in ("status", "s")
     return any(entry.value == "residual" or entry.words == ("now",) for entry in passage.entries[at + 1 : at + 3])

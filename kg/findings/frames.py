@@ -4,6 +4,7 @@ import re
 
 from kg.findings.stance import HISTORY, PLAIN, PRESENT, Stance
 from kg.knowledge import tags as T
+from kg.terms.senses import YEAR
 from kg.text.passage import Passage
 from kg.triples.clause import Clause
 
@@ -14,7 +15,7 @@ _WHICH = T.pattern("HISTORY MODIFIER{0,3} [PROCEDURE PIECE TUMOR] (?:OPEN [^CLOS
 _IN_A_YEAR = T.pattern("IN NUMBER COMMA? [THE THEY]")
 _PAST = {"was", "were", "had", "showed"}
 _DATED = T.pattern("THE (?=. MODIFIER{0,2} [PROCEDURE PIECE TUMOR ORIGIN])")
-_EARLIER = re.compile(r"initial|original|previous|prior|earlier|(?:19|20)\d\d")
+_EARLIER = re.compile(f"initial|original|previous|prior|earlier|{YEAR.pattern}")
 _BE = T.pattern("BE")
 _SPECIMEN_WORDS = {"case", "report", "study", "analysis", "test"}
 _TRACES = {"site", "cavity", "scar", "bed", "tract", "change"}  # what an earlier procedure has left in this specimen
@@ -38,7 +39,7 @@ def frame_of(passage: Passage, clause: Clause, last: Stance, setting: Stance) ->
         if entries[named.start()].value == "specimen":
             return Stance(PRESENT, named.span(), earlier=HISTORY)
     if _IN_A_YEAR.match(tags, clause.first) and entries[clause.relation].words[0] in _PAST:
-        if entries[clause.first + 1].value[:2] in ("19", "20") and len(entries[clause.first + 1].value) == 4:
+        if YEAR.fullmatch(entries[clause.first + 1].value):
             return Stance(PRESENT, (clause.first, clause.first + 2), earlier=HISTORY)
     if T.ADVERB in tags[clause.relation : clause.relation_stop]:  # "… was originally called"
         if any(entry.value == "earlier" for entry in entries[clause.relation : clause.relation_stop]):

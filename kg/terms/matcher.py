@@ -15,7 +15,6 @@ from kg.text.tokens import Tokenizer, Tokens
 _FRAGMENT = re.compile(G.FRAGMENT)
 _AT_LINE_END = re.compile(f"{G.GLUED}(?=[{G.WRAP}{G.FALSE_STOP}{G.LINE}])")
 _JOINING = G.GLUED + G.HYPHEN + G.SPACE + G.WRAP + G.FALSE_STOP
-_APART = G.PARAGRAPH + G.TITLE_STOP + G.TITLE_LINE
 _WHOLE = T.DIAGNOSIS + T.LESION + T.FEATURE + T.NO + T.RESULT  # a line may well end after one of these
 _NOTHING = Entry("", "", ())
 _PAD = (Entry(T.PADDING, "", ("",)),) * PADDING
@@ -54,16 +53,17 @@ class Matcher:
         """Make one token of a word that a space, a hyphen or a line break has cut."""
         gaps, _, entries, keys, lowers, tasks, ends = tokens
         hyphened = [found.start() - 1 for found in _AT_LINE_END.finditer(gaps, 1) if lowers[found.start()] == "-"]
+        at_line_end = set(hyphened)
         for at in hyphened + [found.start() for found in _FRAGMENT.finditer(tasks)]:
             if not keys[at]:
                 continue
             after = at + 1 if keys[at + 1] else at + 2  # past a dash
             before = at - 1 if keys[at - 1] else at - 2
             for left, right in (at, after), (before, at):
-                if left < 0 or right >= len(keys) or (at in hyphened and left != at):
+                if left < 0 or right >= len(keys) or (at in at_line_end and left != at):
                     continue
-                word = word_key(lowers[left] + lowers[right]) if at in hyphened else lowers[left] + keys[right]
-                if word in self.lexicon.words and len(word) > 4 and keys[left] and gaps[right] not in _APART:
+                word = word_key(lowers[left] + lowers[right]) if at in at_line_end else lowers[left] + keys[right]
+                if word in self.lexicon.words and len(word) > 4 and keys[left] and gaps[right] not in G.APART:
                     entries[left] = self.lexicon.entries.get(word) or Entry(T.WORD, "", (word,))
                     keys[left], ends[left] = word, ends[right]
                     for gone in range(left + 1, right + 1):

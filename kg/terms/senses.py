@@ -20,7 +20,7 @@ _MAY_CHANGE = T.pattern("""
   | FOR (?:(?<=PROCEDURE.)|(?<=PROCEDURE COMMA.)|(?<=IN WORD.))
   | RESULT (?<=[NO THE PREPOSITION CARRIER ADVERB QUALIFIER].)
 """)
-_YEAR = re.compile(r"(?:19|20)\d\d")
+YEAR = re.compile(r"(?:19|20)\d\d")
 _BREAK = re.compile(f"[{G.PARAGRAPH}{G.TITLE_STOP}{G.TITLE_LINE}{G.STOP}{G.LINE}]")
 _ATTRIBUTE = T.pattern("""
     (?:. [NO THE PREPOSITION CARRIER] | [NO THE PREPOSITION] [ADVERB QUALIFIER])
@@ -67,7 +67,7 @@ def _sense(passage: Passage, at: int, lexicon: Lexicon) -> Entry | None:
     if tag == T.NUMBER:  # "the 2021 biopsy", "the biopsy of 2021"
         return (
             Entry(T.HISTORY, "specimen" if tags[at - 1] == T.THE else "clause", words)
-            if _YEAR.fullmatch(value)
+            if YEAR.fullmatch(value)
             else None
         )
     if tag == T.FOR:  # "resection for perforation"
@@ -161,7 +161,7 @@ def _is_minus(passage: Passage, at: int) -> bool:
 def _names_disease(passage: Passage, at: int) -> bool:
     """ALL is a leukemia only where a disease is expected, and no noun follows."""
     expected = passage.tags[at - 1] in _NAMES_DISEASE or passage.tags[at - 2] == T.HEADING
-    ends = passage.gaps[at + 1] in G.PARAGRAPH + G.TITLE_STOP + G.TITLE_LINE
+    ends = passage.gaps[at + 1] in G.APART
     return expected and (ends or passage.tags[at + 1] in T.COMMA + T.IN + T.WITH + T.OPEN + T.OR + T.PADDING)
 
 

@@ -29,6 +29,7 @@ TITLE_LINE = "L"  # before a capitalized word
 STOP = "t"
 TITLE_STOP = "T"
 PARAGRAPH = "P"  # an empty line, or a full stop that ends its line
+APART = PARAGRAPH + TITLE_STOP + TITLE_LINE  # something new begins after these
 
 # What the matcher has to do at a token
 FRAGMENT = "f"  # it may be a piece of a broken word

@@ -11,11 +11,10 @@ from kg.knowledge import tags as T
 from kg.text.passage import Passage
 from kg.triples.clause import Clause, Stretch
 from kg.triples.relations import Group, find_relations
-from kg.triples.subjects import HEAD, divide, start_of_first_subject
+from kg.triples.subjects import BEFORE_NOUN, HEAD, divide, start_of_first_subject
 
 _TURN = T.pattern("[SEMICOLON BUT] (?! (?<=[BE MAY NOT] COMMA BUT) COMMA)")  # not in "is not, however, seen"
 _LOOSE_END = T.COMMA + T.AND + T.OR + T.WHICH + T.OPEN + T.THEY + T.WITH + T.ADVERB + T.DASH
-_BEFORE_NOUN = T.pattern("(?:^|[COMMA AND OR OPEN PREPOSITION THE NO AMOUNT CLOSE]) [QUALIFIER ADVERB THE]* $")
 _PRONOUN_AFTER_AND = T.pattern("COMMA? AND THEY $")
 _NOUN_FOLLOWS = T.pattern("[MODIFIER METHOD THE]* [TARGET SIGNAL METHOD SITE]")
 
@@ -127,7 +126,7 @@ def _directed(passage: Passage, subject: Stretch, group: Group, stop: int) -> Gr
     if group.governs or group.finite or not _NOUN_FOLLOWS.match(tags, group.stop, stop):
         return group
     before = tags[max(subject[0], group.first - 4) : group.first]
-    if subject[1] == group.first and not _BEFORE_NOUN.search(before):
+    if subject[1] == group.first and not BEFORE_NOUN.search(before):
         return group
     if before.endswith(T.CLOSE) and T.MARKER in tags[subject[0] : subject[1]]:
         return group

@@ -25,7 +25,6 @@ _IN_CELLS = T.pattern("[IN BY] [THE MODIFIER]* [CELL TUMOR]+")  # "Positive in t
 _NOUN = T.pattern("[THE MODIFIER CARRIER OBSERVATION MARKER]")
 _CONTENT = T.pattern("[TARGET SIGNAL SITE NUMBER CODE EDGE NO SIDE]")
 _OBSERVATIONS = T.pattern("(?:[MODIFIER]* [DIAGNOSIS FEATURE INVASION] [COMMA AND OR]*)+ $")
-_OPENS_LINE = G.PARAGRAPH + G.TITLE_LINE + G.TITLE_STOP
 _INTERJECTED = T.pattern("COMMA [^COMMA NO NOT HEDGE HISTORY TARGET]{1,4} COMMA")
 _LISTED = T.pattern("[THE MODIFIER CARRIER]* TARGET")
 _BULLETS = T.PADDING + T.BULLET + T.COMPARE
@@ -147,14 +146,14 @@ def _is_fronted(passage: Passage, result: Group, copula: Group) -> bool:
     tags = passage.tags
     if copula.core >= 0 or result.governs or result.finite or tags[result.stop : copula.stop] != T.BE:
         return False
-    opens = passage.gaps[result.first] in _OPENS_LINE or tags[result.first - 1] in T.PADDING + T.SEMICOLON
+    opens = passage.gaps[result.first] in G.APART or tags[result.first - 1] in T.PADDING + T.SEMICOLON
     return opens and _LISTED.match(tags, copula.stop) is not None
 
 
 def _lists(passage: Passage, result: Group, colon: Group, stop: int) -> bool:
     """A result that heads a list, as in "Negative stains: CK7, CK20" and "Absent: necrosis, ulceration"."""
     tags = passage.tags
-    opens_line = passage.gaps[result.first] in _OPENS_LINE or tags[result.first - 1] in _BULLETS
+    opens_line = passage.gaps[result.first] in G.APART or tags[result.first - 1] in _BULLETS
     if result.core >= 0 and opens_line and not result.finite and result.stop == colon.first:
         if tags[result.core] == T.RESULT and _OBSERVATIONS.match(tags, colon.stop, stop):
             return True

@@ -10,7 +10,7 @@ HEAD = T.pattern("[TARGET SIGNAL SITE CODE]")
 _TARGETS = T.pattern("TARGET+")
 _JOINS = T.pattern("[COMMA AND OR WHICH OPEN WITH] [THEY ADVERB THE QUALIFIER]* $")
 _NEXT_ITEM = T.pattern("CLOSE [COMMA AND]* ([MODIFIER]* TARGET+) OPEN $")  # "necrosis (absent), mitoses (present)"
-_BEFORE_NOUN = T.pattern("(?:^|[COMMA AND OR OPEN PREPOSITION THE NO AMOUNT CLOSE]) [QUALIFIER ADVERB THE]* $")
+BEFORE_NOUN = T.pattern("(?:^|[COMMA AND OR OPEN PREPOSITION THE NO AMOUNT CLOSE]) [QUALIFIER ADVERB THE]* $")
 _SEPARATOR = T.pattern("[COMMA AND OR]")
 _LAST_SEPARATOR = T.pattern(".* (?:COMMA(?![^COMMA]* OR)|AND|WITH|OPEN(?![^OPEN]*CLOSE))")
 _LAST_PHRASE = T.pattern("(?:.* [COMMA AND OR FOR WITH BY TO INTO] (?=.))?")
@@ -121,7 +121,7 @@ def _closes(passage: Passage, group: Group, following: Group) -> bool:
 
 def _describes(tags: str, first: int, end: int, group: Group, following: Group) -> bool:
     """A participle or an adjective that goes on from an object: "shows carcinoma invading the fat"."""
-    if not group.governs or not (following.governs or _BEFORE_NOUN.search(tags[first:end])):
+    if not group.governs or not (following.governs or BEFORE_NOUN.search(tags[first:end])):
         return False
     separated = _LAST_SEPARATOR.match(tags, first, end)
     return not (separated and T.MARGIN in tags[separated.end() : end])
